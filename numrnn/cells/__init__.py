@@ -1,0 +1,37 @@
+"""Recurrent cells, one file per family, and the parts from which to build another."""
+
+from numrnn.arguments import resolve, spell
+from numrnn.cells.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.cells.base import Cell, MultiplicativeCell
+from numrnn.cells.elman import MIRNN, Elman
+from numrnn.cells.gru import GRU, MIGRU, DecoupledGRU, GRUResetBefore
+from numrnn.cells.lstm import LSTM, MILSTM, PeepholeLSTM
+from numrnn.cells.stages import Elementwise, Stage
+
+__all__ = [
+    "CELLS", "GRU", "LSTM", "MIGRU", "MILSTM", "MIRNN", "Cell", "DecoupledGRU", "Elementwise",
+    "Elman", "GRUResetBefore", "MultiplicativeCell", "PeepholeLSTM", "Stage", "cell_name",
+    "get_cell", "sigmoid", "sigmoid_slope", "tanh", "tanh_slope",
+]  # fmt: skip
+
+CELLS: dict[str, type[Cell]] = {
+    "elman": Elman,
+    "mi-rnn": MIRNN,
+    "lstm": LSTM,
+    "peephole-lstm": PeepholeLSTM,
+    "mi-lstm": MILSTM,
+    "gru": GRU,
+    "gru-reset-before": GRUResetBefore,
+    "mi-gru": MIGRU,
+    "decoupled-gru": DecoupledGRU,
+}
+
+
+def get_cell(cell: str | Cell | type[Cell]) -> Cell:
+    """The cell with this name, or an instance of this class."""
+    return resolve("cell", cell, Cell, CELLS)
+
+
+def cell_name(cell: Cell) -> str:
+    """The name of a built-in cell, or the class name of a user's, with any unusual options."""
+    return spell(cell, CELLS)

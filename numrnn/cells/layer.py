@@ -1,0 +1,43 @@
+"""A cell with its weights: the chain rule across its stages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numrnn.arrays import Array, Named
+from numrnn.cells.base import Cell
+from numrnn.cells.linear import Linear, Vector
+
+
+class Layer:
+    """One layer's stages, in the order in which they run."""
+
+    def __init__(self, cell: Cell) -> None:
+        self.stages = [*map(Vector, cell.vectors), *cell.stages()]
+        self.map_positions = [k for k, stage in enumerate(self.stages) if isinstance(stage, Linear)]
+        self.maps = [stage for stage in self.stages if isinstance(stage, Linear)]
+
+    def shapes(self, inputs: int, hidden: int) -> dict[str, tuple[int, ...]]:
+        """The name and shape of each parameter."""
+        return {name: shape for m in self.maps for name, shape in m.shapes(inputs, hidden).items()}
+
+    def load(self, params: Named, constants: Sequence[str]) -> None:
+        """Give each linear map its weights."""
+        for linear in self.maps:
+            linear.load(params, constants)
+
+    def forward(self, values: Named) -> list[Any]:
+        """Add every variable of one step to ``values``, and return the stages' records."""
+        return [stage.forward(values) for stage in self.stages]
+
+    def pull(self, records: list[Any], adjoints: Named) -> list[Array]:
+        """Turn the new states' adjoints into the old ones', and return each linear map's δ."""
+        deltas = []
+        for stage, record in zip(self.stages[::-1], records[::-1]):
+            if (delta := stage.pull(record, adjoints)) is not None:
+                deltas.append(delta)
+        return deltas[::-1]
+
+    def push(self, records: list[Any], tangents: Named) -> None:
+        """Add the new states' tangents to ``tangents``, which holds the old ones'."""
+        for stage, record in zip(self.stages, records):
+            stage.push(record, tangents)

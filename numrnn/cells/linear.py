@@ -1,0 +1,89 @@
+"""Linear maps: the only stages that hold weights.
+
+Every weight of a cell acts through some z = Θv. If δ is the adjoint of z, the gradient of
+Θ is δvᵀ. These two vectors are the *factors* of F = ∂s′/∂θ, and every rule is built on them.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from numrnn.arrays import Array, Named, accumulate, join, matvec
+from numrnn.cells.stages import Stage
+
+
+class Linear(Stage):
+    """z = Θv, with a block row of Θ for each gate and a block column for each source.
+
+    ``Linear("[a]", "rz", {"x": "W", "h": "U", "1": "b"})`` is::
+
+        [a_r]   [W_r U_r b_r]
+        [a_z] = [W_z U_z b_z] [x; h; 1]
+    """
+
+    def __init__(self, output: str, gates: Sequence[str], weights: Mapping[str, str]) -> None:
+        self.output = output
+        self.gates = gates
+        self.sources = list(weights)
+        self.names = [[f"{weight}_{gate}" for weight in weights.values()] for gate in gates]
+
+    def shapes(self, inputs: int, hidden: int) -> dict[str, tuple[int, ...]]:
+        """The name and shape of each parameter."""
+        shape = {"x": (hidden, inputs), "1": (hidden,)}
+        return {
+            name: shape.get(source, (hidden, hidden))
+            for row in self.names
+            for source, name in zip(self.sources, row)
+        }
+
+    def load(self, params: Named, constants: Sequence[str]) -> None:
+        """Assemble Θ, ``(seeds, rows, columns)``. No derivative flows to ``constants``."""
+        blocks = [[np.atleast_3d(params[name]) for name in row] for row in self.names]
+        self.matrix = np.concatenate([np.concatenate(row, axis=2) for row in blocks], axis=1)
+        self.columns, start = {}, 0
+        for source, block in zip(self.sources, blocks[0]):
+            self.columns[source] = slice(start, start + block.shape[2])
+            start += block.shape[2]
+        self.blocks = {s: self.matrix[..., self.columns[s]] for s in self.sources if s not in constants}
+
+    def unpack(self, gradient: Array) -> Named:
+        """Turn a gradient with respect to Θ, ``(…, seeds, rows, columns)``, into named ones."""
+        n = gradient.shape[-2] // len(self.gates)
+        return {
+            name: gradient[..., k * n : (k + 1) * n, columns.start if source == "1" else columns]
+            for k, row in enumerate(self.names)
+            for name, (source, columns) in zip(row, self.columns.items())
+        }
+
+    def forward(self, values: Named) -> Array:
+        """Write z, and return the factor v."""
+        v = join([values[source] for source in self.sources])
+        values[self.output] = matvec(self.matrix, v)
+        return v
+
+    def pull(self, record: Array, adjoints: Named) -> Array:
+        """Add Θᵀδ to the sources' adjoints, and return the factor δ."""
+        delta = adjoints.pop(self.output, adjoints["0"])
+        for source, block in self.blocks.items():
+            accumulate(adjoints, source, matvec(block.swapaxes(1, 2), delta))
+        return delta
+
+    def push(self, record: Array, tangents: Named) -> None:
+        tangents.pop(self.output, None)
+        for source, block in self.blocks.items():
+            if source in tangents:
+                accumulate(tangents, self.output, matvec(block, tangents[source]))
+
+
+class Vector(Linear):
+    """A learned vector with one entry per unit, such as a peephole: the map z = Θ·1."""
+
+    def __init__(self, name: str) -> None:
+        self.output = name
+        self.gates = [name]
+        self.sources = ["1"]
+        self.names = [[name]]
+
+    def forward(self, values: Named) -> Array:
+        values[self.output] = self.matrix.swapaxes(0, 1).repeat(values["1"].shape[-1], axis=-1)
+        return values["1"]

@@ -1,0 +1,134 @@
+"""Running a model on what users give it, and returning what they expect to see."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numrnn.arrays import Array, Named
+from numrnn.initialization import kind_of
+from numrnn.network import Network, Step
+from numrnn.readout import Readout
+from numrnn.tasks import Language, Task
+
+if TYPE_CHECKING:
+    from numrnn.model import Model
+
+
+def predict(model: Model, given: str | ArrayLike) -> Array:
+    inputs, is_batch = as_inputs(model, given)
+    net = Network(model)
+    y = np.concatenate(list(Readout(net).outputs(net.run(inputs))), axis=2)
+    return _for_users(model, y.transpose(1, 3, 2, 0), is_batch)
+
+
+def trace(model: Model, given: str | ArrayLike) -> Named:
+    inputs, is_batch = as_inputs(model, given)
+    not_shown = {"x", "1", *model.cell.states, *model.cell.vectors}
+    values: Named = {}
+    series: Named = {}
+    for t, _ in enumerate(Network(model).run(inputs, trace=values)):
+        if t == 0:
+            names = [name for name in values if kind_of(name) not in not_shown and "[" not in name]
+            series = {name: np.empty((inputs.shape[1], *values[name].shape), model.dtype) for name in names}
+        for name, array in series.items():
+            array[t] = values[name]
+    shown = {n.rstrip("'"): _for_users(model, a.transpose(2, 3, 0, 1), is_batch) for n, a in series.items()}
+    top = model.prefixes[-1]
+    return shown | {name.removeprefix(top): a for name, a in shown.items() if name.startswith(top)}
+
+
+def accepts(model: Model, word: str) -> bool | Array:
+    language = language_of(model)
+    if not isinstance(word, str):
+        raise TypeError(f"accepts takes one string, not {type(word).__name__}.")
+    if word or language.boundary:
+        verdicts = accepts_each(model, *language.encode([word]))[:, 0]
+    else:
+        verdicts = np.ones(len(model), bool)  # no bracket is open, and no prediction is needed
+    return verdicts if model.is_ensemble else bool(verdicts[0])
+
+
+def accepts_each(model: Model, ids: Array, lengths: Array) -> Array:
+    """``(seeds, batch)``: whether each network accepts each encoded string."""
+    y = predict(model, ids).reshape(len(model), *ids.shape, -1)
+    return language_of(model).follows(ids, lengths, legal=y > 0.5)
+
+
+def step(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> Array:
+    return model.unstack(_one_step(model, x, state).state[..., 0].T.copy())
+
+
+def jacobians(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> tuple[Array, Named]:
+    taken = _one_step(model, x, state)
+    J, Ds = taken.dense()
+    # F[k, (i, j)] = D[k, i]·v[j] for each linear map
+    F = taken.net.unpack([np.einsum("sbki,jsb->ksij", D, v) for D, v in zip(Ds, taken.inputs)])
+    return model.unstack(J[:, 0]), {name: model.unstack(block.swapaxes(0, 1)) for name, block in F.items()}
+
+
+def task_of(model: Model) -> Task:
+    """The model's task, which reading strings needs."""
+    if model.task is None:
+        raise ValueError("This model has no alphabet. Give it arrays, or build it with task=.")
+    return model.task
+
+
+def language_of(model: Model) -> Language:
+    """The model's task, where it has to be a formal language."""
+    task = task_of(model)
+    if not isinstance(task, Language):
+        raise ValueError(f"This needs a model of a formal language, and {task.name} is not one.")
+    return task
+
+
+def as_inputs(model: Model, given: Any) -> tuple[Array, bool]:
+    """Ids ``(batch, time)`` or floats ``(batch, time, inputs)``, and whether a batch was given."""
+    if isinstance(given, str):
+        return task_of(model).encode([given])[0], False
+    array = np.asarray(given)
+    batch_axes = array.ndim - (1 if array.dtype.kind in "iu" and array.ndim < 3 else 2)
+    if batch_axes not in (0, 1) or array.dtype.kind not in "biuf" or array.size == 0:
+        raise ValueError(
+            "Inputs must be one string, whole-number ids (time,) or floats (time, inputs), perhaps "
+            f"with a leading batch axis. These are {array.dtype} of shape {array.shape}."
+        )
+    if not np.isfinite(array).all():
+        raise ValueError("The inputs hold NaN or infinity.")
+    inputs = array if batch_axes else array[None]
+    check_width("inputs", inputs, model.inputs)
+    return inputs, bool(batch_axes)
+
+
+def check_width(name: str, sequences: Array, width: int) -> None:
+    """Check that ids ``(batch, time)`` or vectors ``(batch, time, features)`` fit the model."""
+    if sequences.ndim == 3 and sequences.shape[2] != width:
+        raise ValueError(f"The {name} have {sequences.shape[2]} features, but the model takes {width}.")
+    if sequences.ndim == 2 and not 0 <= sequences.min() <= sequences.max() < width:
+        raise ValueError(
+            f"The ids of the {name} run from {sequences.min()} to {sequences.max()}, "
+            f"but the model takes 0 to {width - 1}."
+        )
+
+
+def _one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:
+    if isinstance(x, str):
+        alphabet = list(task_of(model).alphabet)
+        if x not in alphabet:
+            raise ValueError(f"A step takes one symbol, not {x!r}. Choose from: {' '.join(alphabet)}")
+        x = alphabet.index(x)
+    inputs, is_batch = as_inputs(model, [x] if np.ndim(x) == 0 else np.asarray([x], float))
+    net = Network(model)
+    s = net.start(1)
+    if is_batch or (state is not None and np.shape(state) not in [(net.size,), (net.seeds, net.size)]):
+        raise ValueError(f"A step takes one input, and a state of shape ({net.size},).")
+    if state is not None:
+        s[..., 0].T[...] = state
+    return net.step(net.encode(inputs)[0], s)
+
+
+def _for_users(model: Model, result: Array, is_batch: bool) -> Array:
+    """From ``(seeds, batch, time, features)``, drop the axes that the user did not ask for."""
+    return model.unstack(np.ascontiguousarray(result if is_batch else result[:, 0]))

@@ -1,0 +1,48 @@
+"""A model's first weights."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from numrnn.arguments import choose, real_number
+from numrnn.arrays import Named
+from numrnn.cells import Cell
+
+GateBias = float | Mapping[str, float] | None
+
+
+def gate_biases(cell: Cell, gate_bias: GateBias) -> dict[str, float]:
+    """The starting bias of each gate that has one. A number serves all the cell's ``open_gates``."""
+    if gate_bias is None:
+        return {}
+    if not isinstance(gate_bias, Mapping):
+        return dict.fromkeys(cell.open_gates, real_number("gate_bias", gate_bias))
+    return {choose("gate", k, cell.gates): real_number("gate_bias", v) for k, v in gate_bias.items()}
+
+
+def kind_of(name: str) -> str:
+    """A parameter's name without its layer: ``layer2.U_f`` is a ``U_f``."""
+    return name.rpartition(".")[2]
+
+
+def initial_params(
+    cell: Cell,
+    shapes: Mapping[str, tuple[int, ...]],
+    hidden: int,
+    seed: int,
+    gate_bias: GateBias,
+    input_scale: float,
+) -> Named:
+    """One network's parameters: uniform in ±1/√hidden, but for those with a set start."""
+    fixed = {f"{name}_{gate}": 1.0 for name in ("alpha", "beta1", "beta2") for gate in cell.gates}
+    fixed |= dict.fromkeys(cell.vectors, 0.0)
+    fixed |= {f"b_{gate}": bias for gate, bias in gate_biases(cell, gate_bias).items()}
+    scale = {f"W_{gate}": real_number("input_scale", input_scale, least=0) for gate in cell.gates}
+
+    rng = np.random.default_rng(seed)
+    params = {}
+    for name, shape in shapes.items():
+        # Drawn even where it is not used, so that one setting does not change other weights.
+        drawn = rng.uniform(-1, 1, shape) * scale.get(kind_of(name), 1) / np.sqrt(hidden)
+        params[name] = np.full(shape, fixed[kind_of(name)]) if kind_of(name) in fixed else drawn
+    return params

@@ -1,0 +1,245 @@
+"""The model: named weights, and what one can ask of them."""
+
+from __future__ import annotations
+
+import copy
+import math
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from numrnn import inference
+from numrnn.arguments import choose, whole_number
+from numrnn.arrays import Array, Named
+from numrnn.cells import Cell, cell_name, get_cell
+from numrnn.cells.layer import Layer
+from numrnn.cells.validate import validate
+from numrnn.initialization import GateBias, initial_params
+from numrnn.losses import LOSSES
+from numrnn.tasks import Task, get_task, task_name
+from numrnn.torch_weights import convert_torch
+
+
+class Model:
+    """Layers of one cell under a linear readout: one network, or one for each seed.
+
+    Parameters
+    ----------
+    cell
+        A name such as ``"lstm"``, or a :class:`Cell`.
+    inputs, hidden, outputs, layers
+        The sizes. ``hidden`` is the number of units in each layer.
+    task
+        Gives the model an alphabet, and so sets ``inputs``, ``outputs`` and ``loss``.
+    loss
+        ``"mse"`` on sigmoid outputs, the default, or ``"cross-entropy"`` on softmax outputs.
+    seed, seeds
+        ``seed=k`` makes one network. ``seeds=N`` makes those of seeds 0 to N − 1, and
+        ``seeds=[…]`` those listed; parameters and results then have a leading axis for them.
+    gate_bias, input_scale
+        The starting bias of the cell's open gates, or of each gate by name, and a factor on
+        the starting input weights.
+
+    Examples
+    --------
+    >>> model = Model("lstm", task="dyck1", hidden=3, seeds=10)
+    >>> model.params["U_f"].shape, model.predict("(()").shape
+    ((10, 3, 3), (10, 3, 2))
+    """
+
+    def __init__(
+        self,
+        cell: str | Cell | type[Cell],
+        inputs: int | None = None,
+        hidden: int | None = None,
+        outputs: int | None = None,
+        *,
+        layers: int = 1,
+        task: str | Task | type[Task] | None = None,
+        loss: str | None = None,
+        dtype: DTypeLike = "float32",
+        seed: int | None = None,
+        seeds: int | Sequence[int] | None = None,
+        gate_bias: GateBias = None,
+        input_scale: float = 1.0,
+    ) -> None:
+        self.cell = get_cell(cell)
+        validate(self.cell)
+        self.task = None if task is None else get_task(task)
+        if self.task is not None:
+            size = len(self.task.alphabet)
+            if {inputs, outputs} - {None, size} or loss not in (None, self.task.loss):
+                raise ValueError(
+                    f"{self.task.name} needs {size} inputs, {size} outputs and the loss "
+                    f"{self.task.loss!r}. Leave those arguments out."
+                )
+            inputs, outputs, loss = size, size, self.task.loss
+        self.inputs = whole_number("inputs", inputs)
+        self.hidden = whole_number("hidden", hidden)
+        self.outputs = whole_number("outputs", outputs)
+        self.layers = whole_number("layers", layers)
+        self.loss = choose("loss", loss or "mse", LOSSES)
+        self.dtype = _float_type(dtype)
+        self.seeds = _seed_list(seed, seeds)
+        """The seed of each network."""
+        self.is_ensemble = seeds is not None
+        """Whether parameters and results have a leading axis of seeds."""
+
+        self.prefixes = [f"layer{k + 1}." for k in range(layers)] if layers > 1 else [""]
+        """What each layer's parameter names begin with."""
+        self.shapes: dict[str, tuple[int, ...]] = {}
+        """The shape of each parameter of one network."""
+        for k, prefix in enumerate(self.prefixes):
+            shapes = Layer(self.cell).shapes(self.hidden if k else self.inputs, self.hidden)
+            self.shapes |= {prefix + name: shape for name, shape in shapes.items()}
+        self.shapes |= {"W_out": (self.outputs, self.hidden), "b_out": (self.outputs,)}
+
+        drawn = [initial_params(self.cell, self.shapes, self.hidden, k, gate_bias, input_scale) for k in self.seeds]
+        self.params: Named = {
+            name: self.unstack(np.array([one[name] for one in drawn], self.dtype)) for name in self.shapes
+        }
+        """The parameters by name. Writing into them changes the network."""
+
+    @classmethod
+    def from_torch(
+        cls,
+        state_dict: Mapping[str, ArrayLike],
+        nonlinearity: str = "tanh",
+        readout: Mapping[str, ArrayLike] | None = None,
+        loss: str = "mse",
+    ) -> Model:
+        """The network in the state dict of PyTorch's ``nn.RNN``, ``nn.LSTM`` or ``nn.GRU``.
+
+        ``nonlinearity`` is that of ``nn.RNN``. ``readout`` is the state dict of an
+        ``nn.Linear``; without it, the logits are the top layer's h.
+        """
+        settings, layers, output = convert_torch(state_dict, nonlinearity, readout)
+        model = cls(**settings, loss=loss)
+        named = {prefix + k: p for prefix, layer in zip(model.prefixes, layers) for k, p in layer.items()}
+        for name, value in (named | output).items():
+            model.params[name][...] = value
+        return model
+
+    @property
+    def alphabet(self) -> str | None:
+        """The task's symbols, in the order of the inputs and outputs."""
+        return None if self.task is None else self.task.alphabet
+
+    def predict(self, inputs: str | ArrayLike) -> Array:
+        """The outputs after each input, ``(time, outputs)``.
+
+        ``inputs`` is a string, ids ``(time,)`` or floats ``(time, inputs)``. Arrays may
+        have a leading batch axis, which the result then has too, after that of the seeds.
+        """
+        return inference.predict(self, inputs)
+
+    def trace(self, inputs: str | ArrayLike) -> Named:
+        """Every state and gate after each input, by name, each ``(time, hidden)``.
+
+        Plain names such as ``"h"`` are the top layer's; ``"layer1.h"`` is the first of several.
+        """
+        return inference.trace(self, inputs)
+
+    def accepts(self, word: str) -> bool | Array:
+        """Whether ``word`` is in the task's language, by the network's own predictions."""
+        return inference.accepts(self, word)
+
+    def step(self, x: str | ArrayLike, state: ArrayLike | None = None) -> Array:
+        """The state s′, ``(S,)``, after one input: a symbol, an id or a vector ``(inputs,)``.
+
+        A state stacks each layer's variables in the order of ``cell.states``.
+        """
+        return inference.step(self, x, state)
+
+    def jacobians(self, x: str | ArrayLike, state: ArrayLike | None = None) -> tuple[Array, Named]:
+        """The dense derivatives of one :meth:`step`.
+
+        These are J = ∂s′/∂s, ``(S, S)``, and F = ∂s′/∂θ, an array ``(S, *shape)`` for each
+        parameter of the recurrent layers.
+        """
+        return inference.jacobians(self, x, state)
+
+    def count_params(self, readout: bool = True) -> int:
+        """The number of parameters in one network, with or without the readout's."""
+        total = sum(math.prod(shape) for shape in self.shapes.values())
+        return total - (not readout) * (math.prod(self.shapes["W_out"]) + self.outputs)
+
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write the model to an ``.npz`` file, which :func:`numrnn.load` reads."""
+        from numrnn.storage import save  # storage builds models, so it imports this module
+
+        save(self, path, overwrite)
+
+    def astype(self, dtype: DTypeLike) -> Model:
+        """A copy in float32 or float64."""
+        other = copy.copy(self)
+        other.dtype = _float_type(dtype)
+        other.params = {name: np.array(p, other.dtype) for name, p in self.params.items()}
+        return other
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+    def __iter__(self) -> Iterator[Model]:
+        return (self[k] for k in range(len(self)))
+
+    def __getitem__(self, index: int | slice | Sequence[int] | Array) -> Model:
+        """A copy of one network, or of several as an ensemble."""
+        try:
+            chosen = np.arange(len(self))[index]  # type: ignore[index]
+        except IndexError:
+            raise IndexError(f"No network {index!r}: choose from 0 to {len(self) - 1}.") from None
+        other = copy.copy(self)
+        other.seeds = _seed_list(None, [self.seeds[k] for k in np.atleast_1d(chosen)])
+        other.is_ensemble = chosen.ndim > 0
+        other.params = {name: p[chosen].copy() for name, p in self.stacked_params().items()}
+        return other
+
+    def __repr__(self) -> str:
+        task = f", task={task_name(self.task)!r}" if self.task else ""
+        seeds = f"seeds={list(self.seeds)}" if self.is_ensemble else f"seed={self.seeds[0]}"
+        return (
+            f"Model({cell_name(self.cell)!r}, inputs={self.inputs}, hidden={self.hidden}, "
+            f"outputs={self.outputs}, layers={self.layers}{task}, dtype={self.dtype.name!r}, {seeds})"
+        )
+
+    def stacked_params(self) -> Named:
+        """Views of the parameters, checked, and with an axis of seeds even for one network."""
+        if self.params.keys() != self.shapes.keys():
+            odd = ", ".join(map(str, self.params.keys() ^ self.shapes.keys()))
+            raise ValueError(f"model.params differs in {odd} from its names: {', '.join(self.shapes)}.")
+        stacked = {}
+        for name, shape in self.shapes.items():
+            # Users may have put a list, or another dtype, in a parameter's place.
+            p = self.params[name] = np.asarray(self.params[name], self.dtype)
+            expected = (len(self), *shape) if self.is_ensemble else shape
+            if p.shape != expected:
+                raise ValueError(
+                    f"model.params[{name!r}] has shape {p.shape}, not {expected}. "
+                    f"To set every entry, write model.params[{name!r}][...] = value."
+                )
+            stacked[name] = p if self.is_ensemble else p[None]
+        return stacked
+
+    def unstack(self, result: Array) -> Any:
+        """A result with a leading axis of seeds, as users see it: without one for one network."""
+        return result if self.is_ensemble else result[0]
+
+
+def _float_type(dtype: Any) -> np.dtype[Any]:
+    name = dtype if isinstance(dtype, str) else np.dtype(dtype).name
+    return np.dtype(choose("dtype", name, ["float32", "float64"]))
+
+
+def _seed_list(seed: int | None, seeds: Any) -> tuple[int, ...]:
+    if seeds is None:
+        return (whole_number("seed", 0 if seed is None else seed, least=0),)
+    if seed is not None:
+        raise ValueError("Give seed=k for one network or seeds=N for several, but not both.")
+    if np.ndim(seeds) == 0:
+        return tuple(range(whole_number("seeds", seeds)))
+    whole_number("The number of seeds", len(seeds))
+    return tuple(whole_number("Each seed", k, least=0) for k in seeds)

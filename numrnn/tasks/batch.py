@@ -1,0 +1,77 @@
+"""Sequences of different lengths, padded to one array."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numrnn.arrays import Array
+
+
+class Batch:
+    """Inputs with their targets.
+
+    Parameters
+    ----------
+    inputs
+        Symbol ids ``(batch, time)``, or floats ``(batch, time, inputs)``.
+    targets
+        ``(batch, time, outputs)`` for the "mse" loss, or ids ``(batch, time)`` for
+        "cross-entropy".
+    lengths
+        The number of real steps in each sequence. Whatever follows them is ignored.
+    """
+
+    def __init__(self, inputs: ArrayLike, targets: ArrayLike, lengths: ArrayLike | None = None) -> None:
+        inputs, targets = _sequences("inputs", inputs), _sequences("targets", targets)
+        size, time = inputs.shape[:2]
+        if targets.shape[:2] != (size, time):
+            raise ValueError(
+                f"inputs {inputs.shape} and targets {targets.shape} must agree in batch and time."
+            )
+        self.lengths = np.full(size, time) if lengths is None else np.array(lengths)
+        if self.lengths.shape != (size,) or self.lengths.dtype.kind not in "iu":
+            raise ValueError(f"lengths must be {size} whole numbers, one for each sequence.")
+        if self.lengths.min() < 1 or self.lengths.max() > time:
+            raise ValueError(f"lengths must lie between 1 and the number of steps, {time}.")
+        self.mask = np.arange(time) < self.lengths[:, None]
+        """``(batch, time)``: true at real steps."""
+        self.inputs = self._without_padding("inputs", inputs)
+        self.targets = self._without_padding("targets", targets)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, index: Any) -> "Batch":
+        """Some of the sequences, cut to the longest of them."""
+        index = np.atleast_1d(np.arange(len(self))[index])
+        time = self.lengths[index].max(initial=0)
+        return Batch(self.inputs[index, :time], self.targets[index, :time], self.lengths[index])
+
+    def __repr__(self) -> str:
+        return f"Batch(inputs {self.inputs.shape}, targets {self.targets.shape})"
+
+    @property
+    def weights(self) -> Array:
+        """``(batch, time)``: each step's share of the mean loss."""
+        return self.mask / self.lengths.sum()
+
+    def _without_padding(self, name: str, array: Array) -> Array:
+        array = array.copy()
+        array[~self.mask] = 0
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            sequence, step = np.argwhere(~np.isfinite(array))[0][:2]
+            raise ValueError(f"{name} hold NaN or infinity at step {step} of sequence {sequence}.")
+        return array
+
+
+def _sequences(name: str, given: ArrayLike) -> Array:
+    array = np.asarray(given)
+    ids = array.ndim == 2 and array.dtype.kind in "iu"
+    vectors = array.ndim == 3 and array.dtype.kind in "biuf"
+    if not (ids or vectors) or array.size == 0:
+        raise ValueError(
+            f"{name} must be whole-number ids (batch, time) or numbers (batch, time, features), "
+            f"and not empty. These are {array.dtype} of shape {array.shape}."
+        )
+    return array

@@ -1,0 +1,149 @@
+"""Dyck-k and Shuffle-k: balanced strings over k types of bracket.
+
+Type j opens with id 2j and closes with id 2j + 1. Openers are always legal.
+"""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from numrnn.arguments import flag, whole_number
+from numrnn.arrays import Array
+from numrnn.tasks import grammar
+from numrnn.tasks.language import SampledLanguage
+
+BRACKETS = "()[]{}<>" + "".join(letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz")
+MOST_TYPES = len(BRACKETS) // 2
+
+
+@dataclass(frozen=True)
+class Brackets(SampledLanguage):
+    """What Dyck-k and Shuffle-k share. They differ in which brackets may close."""
+
+    types: int
+
+    boundary = ""
+
+    def __post_init__(self) -> None:
+        if whole_number("types", self.types) > MOST_TYPES:
+            raise ValueError(f"There are 1 to {MOST_TYPES} types of bracket, not {self.types}.")
+
+    @property
+    def name(self) -> str:
+        return f"{type(self).__name__.lower()}{self.types}"
+
+    @property
+    def alphabet(self) -> str:  # type: ignore[override]
+        return BRACKETS[: 2 * self.types]
+
+    @abstractmethod
+    def may_close(self, ids: Array) -> Array:
+        """``(batch, time, types)``: whether each type may close after each step."""
+
+    def targets(self, ids: Array) -> Array:
+        legal = np.ones((*ids.shape, 2 * self.types), bool)
+        legal[..., 1::2] = self.may_close(ids)
+        return legal
+
+    def can_start(self, first: Array) -> Array:
+        return first % 2 == 0
+
+    def is_complete(self, legal: Array) -> Array:
+        return np.asarray(~legal[..., 1::2].any(axis=-1))
+
+    def deep_words(self, n: int) -> list[str]:
+        """Depth n in each type alone, and in all types by turns."""
+        openers, closers = self.alphabet[::2], self.alphabet[1::2]
+        alone = [opener * n + closer * n for opener, closer in zip(openers, closers)]
+        return list(dict.fromkeys([*alone, (openers * n)[:n] + (closers * n)[:n][::-1]]))
+
+    def count_words(self, shortest: int, longest: int) -> float:
+        if longest > 100 and (shortest < longest or longest % 2 == 0):
+            return math.inf
+        return sum(map(self.count_with_pairs, range((shortest + 1) // 2, longest // 2 + 1)))
+
+    def count_with_pairs(self, n: int) -> int:
+        """How many words with n pairs can be drawn."""
+        return _catalan(n) * self.types**n
+
+    def draw(self, count: int, shortest: int, longest: int, rng: np.random.Generator) -> list[str]:
+        fewest = (shortest + 1) // 2
+        chances = grammar.pair_probabilities(longest // 2)[fewest:]
+        pairs = fewest + rng.choice(len(chances), count, p=chances / chances.sum())
+        text = np.frombuffer(self.alphabet.encode(), np.uint8)[self.draw_ids(pairs, rng)].tobytes().decode()
+        return [text[start:stop] for start, stop in pairwise([0, *(2 * np.cumsum(pairs)).tolist()])]
+
+    def draw_ids(self, pairs: Array, rng: np.random.Generator) -> Array:
+        """Well-nested words with these numbers of pairs, end to end."""
+        opens = grammar.draw_shapes(pairs, rng)
+        # Sorted by depth, each opener stands next to its own closer.
+        depth = np.cumsum(np.where(opens, 1, -1)) - opens
+        types = np.empty(len(opens), np.int64)
+        types[np.argsort(depth, kind="stable")] = rng.integers(self.types, size=pairs.sum()).repeat(2)
+        return 2 * types + ~opens
+
+
+@dataclass(frozen=True)
+class Dyck(Brackets):
+    """Only the innermost open bracket may close. From two types on, that needs a stack."""
+
+    def may_close(self, ids: Array) -> Array:
+        opens = ids % 2 == 0
+        depth = np.cumsum(np.where(opens, 1, -1), axis=1)
+        # The innermost open bracket is the latest opener that reached the present depth.
+        by_depth = np.argsort(depth, axis=1, kind="stable")
+        is_opener = np.take_along_axis(opens, by_depth, axis=1)
+        latest = np.maximum.accumulate(is_opener * np.arange(ids.shape[1]), axis=1)
+        opener = np.empty_like(by_depth)
+        np.put_along_axis(opener, by_depth, np.take_along_axis(by_depth, latest, axis=1), axis=1)
+        innermost = np.where(depth > 0, np.take_along_axis(ids, opener, axis=1) // 2, -1)
+        return innermost[..., None] == np.arange(self.types)
+
+
+@dataclass(frozen=True)
+class Shuffle(Brackets):
+    """Any type that is open may close, so one counter for each type is enough.
+
+    Sampled words cross, as in ``([)]``. With ``crossing=False`` they are well nested, as
+    in published data sets; the language and its targets stay the same.
+    """
+
+    crossing: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        flag("crossing", self.crossing)
+
+    def may_close(self, ids: Array) -> Array:
+        change = np.kron(np.eye(self.types, dtype=np.int8), np.array([[1], [-1]], np.int8))
+        return np.cumsum(change[ids], axis=1, dtype=np.int32) > 0
+
+    def count_with_pairs(self, n: int) -> int:
+        if not self.crossing:
+            return super().count_with_pairs(n)
+        counts = [1] + [0] * n
+        for _ in range(self.types):  # one more type, whose j pairs take any 2j of the 2m places
+            counts = [
+                sum(math.comb(2 * m, 2 * j) * _catalan(j) * counts[m - j] for j in range(m + 1))
+                for m in range(n + 1)
+            ]
+        return counts[n]
+
+    def draw_ids(self, pairs: Array, rng: np.random.Generator) -> Array:
+        """One Dyck-1 word of each type, interleaved at random."""
+        if not self.crossing:
+            return super().draw_ids(pairs, rng)
+        shares = rng.multinomial(pairs, np.full(self.types, 1 / self.types)).ravel()
+        opens = grammar.draw_shapes(shares, rng)
+        part = np.repeat(np.arange(len(shares)), 2 * shares)
+        places = np.argsort(part[grammar.shuffle_within(part // self.types, rng)], kind="stable")
+        ids = np.empty(len(opens), np.int64)
+        ids[places] = 2 * (part % self.types) + ~opens
+        return ids
+
+
+def _catalan(n: int) -> int:
+    return math.comb(2 * n, n) // (n + 1)

@@ -1,0 +1,153 @@
+"""Formal languages as tasks: after each symbol, say which symbols may come next."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from numrnn.arguments import whole_number
+from numrnn.arrays import Array
+from numrnn.tasks.base import Task
+
+
+class Language(Task):
+    """A set of words. The target after each symbol marks the legal next symbols with 1.
+
+    The boundary symbol S is fed first, and is legal next wherever a word may end. To define
+    a language, subclass :class:`CountedLanguage` or :class:`SampledLanguage`, give its
+    ``alphabet``, and write either ``next_symbols`` or, for speed, ``targets``.
+    """
+
+    boundary = "S"
+
+    def next_symbols(self, prefix: str) -> str:
+        """The symbols that may follow ``prefix``, the boundary among them if it is a word."""
+        raise ValueError(f"{self.name} must define next_symbols(prefix) or targets(ids).")
+
+    def targets(self, ids: Array) -> Array:
+        """``(batch, time, alphabet)``: true where a symbol is legal after each step."""
+        legal = np.zeros((*ids.shape, len(self.alphabet)), bool)
+        skip = len(self.boundary)
+        for row, inputs in zip(legal, ids):
+            word = "".join(self.alphabet[k] for k in inputs[skip:])
+            for t in range(len(inputs)):
+                allowed = self.next_symbols(word[: t + 1 - skip])
+                row[t] = [symbol in allowed for symbol in self.alphabet]
+                # Past an illegal symbol, or in the padding, there is no prefix to ask about.
+                if t + 1 < len(inputs) and (not row[t, inputs[t + 1]] or word[t + 1 - skip] == self.boundary):
+                    break
+        return legal
+
+    def can_start(self, first: Array) -> Array:
+        """Whether each first input can start a word. No prediction comes before it."""
+        return np.ones(first.shape, bool)
+
+    def is_complete(self, legal: Array) -> Array:
+        """Whether a set of legal next symbols, ``(…, alphabet)``, marks the end of a word."""
+        return legal[..., self.alphabet.index(self.boundary)]
+
+    def follows(self, ids: Array, lengths: Array, legal: Array) -> Array:
+        """Whether each string is a word, going by ``legal``, ``(…, batch, time, alphabet)``."""
+        strings, steps = np.arange(len(ids)), np.arange(ids.shape[1] - 1)
+        allowed = legal[..., strings[:, None], steps, ids[:, 1:]] | (steps + 1 >= lengths[:, None])
+        complete = self.is_complete(legal[..., strings, lengths - 1, :])
+        return self.can_start(ids[:, 0]) & allowed.all(axis=-1) & complete
+
+    def contains(self, words: Sequence[str]) -> Array:
+        """Whether each string is a word of the language."""
+        ids, lengths = self.encode(words)
+        return self.follows(ids, lengths, self.targets(ids))
+
+    def deep_words(self, n: int) -> list[str]:
+        """The words that a network must get right to reach ``n``."""
+        raise ValueError(f"{self.name} has no measure of reach. Define deep_words(n) to give it one.")
+
+
+@dataclass(frozen=True)
+class CountedLanguage(Language):
+    """One word for each n. Networks train on every n ≤ ``max_n``, and are scored by reach."""
+
+    max_n: int = 10
+
+    sets = ("train",)
+
+    def __post_init__(self) -> None:
+        whole_number("max_n", self.max_n)
+
+    @abstractmethod
+    def word(self, n: int) -> str:
+        """The n-th word, for n ≥ 1."""
+
+    def deep_words(self, n: int) -> list[str]:
+        return [self.word(n)]
+
+    def generate(self, name: str, data_seed: int) -> list[str]:
+        return [self.word(n) for n in range(1, self.max_n + 1)]
+
+
+class SampledLanguage(Language):
+    """Many words of each length. Networks train on short ones, and are tested on longer."""
+
+    sizes = {  # noqa: RUF012
+        "train": (10_000, 2, 50),
+        "validation": (1_000, 2, 50),
+        "2-50": (5_000, 2, 50),
+        "51-102": (5_000, 51, 102),
+        "104-160": (5_000, 104, 160),
+        "162-252": (50, 162, 252),
+        "253-512": (50, 253, 512),
+    }
+    """Each set's number of words, and their least and greatest length. These are Mali's."""
+
+    @property
+    def sets(self) -> list[str]:
+        return list(self.sizes)
+
+    @abstractmethod
+    def draw(self, count: int, shortest: int, longest: int, rng: np.random.Generator) -> list[str]:
+        """About ``count`` random words. Repeats and wrong lengths are dropped afterwards."""
+
+    def count_words(self, shortest: int, longest: int) -> float:
+        """How many words have these lengths. Any upper bound will do."""
+        return np.inf
+
+    def generate(self, name: str, data_seed: int) -> list[str]:
+        count, shortest, longest = self.sizes[name]
+        position = self.sets.index(name)
+        taken: set[str] = set()
+        for earlier, (_, low, high) in list(self.sizes.items())[:position]:
+            if low <= longest and shortest <= high:
+                taken.update(self.words(earlier, data_seed))
+        return self.sample(count, shortest, longest, np.random.default_rng([data_seed, position]), taken)
+
+    def sample(
+        self,
+        count: int,
+        shortest: int,
+        longest: int,
+        rng: int | np.random.Generator | None = None,
+        exclude: Collection[str] = (),
+    ) -> list[str]:
+        """``count`` distinct random words of these lengths, none of them in ``exclude``."""
+        count, shortest = whole_number("count", count), whole_number("shortest", shortest)
+        longest = whole_number("longest", longest, least=shortest)
+        rng, exclude = np.random.default_rng(rng), set(exclude)
+        request = f"{count} distinct {self.name} words of length {shortest}-{longest}"
+        remedy = "Ask for fewer words, or allow longer ones."
+        if (available := self.count_words(shortest, longest)) < count:
+            raise ValueError(f"Cannot draw {request}: there are only {available}. {remedy}")
+
+        found: dict[str, None] = {}
+        drawn = fruitless = 0
+        while len(found) < count:
+            before = len(found)
+            # Ask for what the yield so far suggests, so that rare words take few rounds.
+            wanted = min((count - before) * (drawn + 1) // (before + 1) + 1, max(count, 20_000))
+            words = self.draw(wanted, shortest, longest, rng)
+            found.update((w, None) for w in words if shortest <= len(w) <= longest and w not in exclude)
+            drawn += wanted
+            fruitless = fruitless + wanted if len(found) == before else 0
+            if fruitless > 100_000:
+                raise ValueError(f"Cannot draw {request}: after {before}, no new one turns up. {remedy}")
+        return list(found)[:count]

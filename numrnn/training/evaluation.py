@@ -1,0 +1,103 @@
+"""Whether networks get strings right: accuracy, loss and reach.
+
+A string is right only if every output at every step is: on the right side of 0.5 for the
+"mse" loss, and the most probable symbol for "cross-entropy".
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from numrnn.arguments import whole_number
+from numrnn.arrays import Array
+from numrnn.inference import accepts_each, language_of, task_of
+from numrnn.model import Model
+from numrnn.network import STEPS_PER_CHUNK, Network
+from numrnn.readout import Readout
+from numrnn.tasks import Batch
+
+REACH_LIMIT = 1000
+
+UNITS_PER_STEP = 16_000  # enough to hide the cost of a NumPy call, and few enough for the cache
+SYMBOLS_PER_BATCH = 1_000_000
+
+
+def correct(model: Model, words: str | Sequence[str]) -> Array:
+    """Whether each of ``words`` is right, ``(words,)``. A string names one of the task's sets."""
+    words = task_of(model).words(words) if isinstance(words, str) else words
+    net = Network(model)
+    right = np.ones((len(model), len(words)), bool)
+    with np.errstate(all="ignore"):  # a network that overflows is simply wrong
+        for chosen, batch in _batches(model, words):
+            start = 0
+            for y in Readout(net).outputs(net.run(batch.inputs)):
+                now = slice(start, start + y.shape[2])
+                wrong = _mistakes(y, batch.targets[:, now].T) & batch.mask[:, now].T
+                right[:, chosen] &= ~wrong.any(axis=1)
+                start = now.stop
+                if not right[:, chosen].any():
+                    break
+    return model.unstack(right)
+
+
+def accuracy(model: Model, words: str | Sequence[str]) -> Any:
+    """The share of ``words`` that is right. A string names one of the task's sets."""
+    return correct(model, words).mean(axis=-1)
+
+
+def accepted(model: Model, words: Sequence[str]) -> Array:
+    """``model.accepts`` for many strings at once, ``(words,)``."""
+    verdicts = np.empty((len(model), len(words)), bool)
+    for chosen, batch in _batches(model, words):
+        verdicts[:, chosen] = accepts_each(model, batch.inputs, batch.lengths)
+    return model.unstack(verdicts)
+
+
+def reach(model: Model, limit: int = REACH_LIMIT) -> Any:
+    """The largest n, or depth of brackets, up to which there is no error; at most ``limit``."""
+    language = language_of(model)
+    whole_number("limit", limit)
+    reached = np.zeros(len(model), np.int64)
+    tested = 0
+    while tested < limit and len(unbeaten := np.flatnonzero(reached == tested)):
+        depths = range(tested + 1, min(limit, tested + min(max(tested, 16), 256)) + 1)
+        n, words = zip(*((n, word) for n in depths for word in language.deep_words(n)))
+        tested = depths[-1]
+        reached[unbeaten] = np.where(correct(model[unbeaten], words), tested + 1, n).min(axis=1) - 1
+    return model.unstack(reached)
+
+
+def mean_loss(model: Model, words: Sequence[str]) -> Array:
+    """Each seed's loss over all the steps of ``words``, ``(seeds,)``."""
+    net = Network(model)
+    readout, total = Readout(net), 0
+    for _, batch in _batches(model, words):
+        steps = net.run(batch.inputs, batch.lengths)
+        for start in range(0, batch.inputs.shape[1], STEPS_PER_CHUNK):
+            now = slice(start, start + STEPS_PER_CHUNK)
+            readout.score(list(islice(steps, STEPS_PER_CHUNK)), batch.targets[:, now], batch.mask[:, now])
+        total += int(batch.lengths.sum())
+    return readout.loss / total
+
+
+def _mistakes(y: Array, targets: Array) -> Array:
+    """``(seeds, time, batch)``, from outputs ``(outputs, seeds, time, batch)``. NaN is a mistake."""
+    if targets.ndim == 2:
+        return (y.argmax(axis=0) != targets) | np.isnan(y[0])
+    sign = np.where(np.ascontiguousarray(targets), np.float32(1), np.float32(-1))[:, None]
+    return ~((y - 0.5) * sign > 0).all(axis=0)
+
+
+def _batches(model: Model, words: Sequence[str]) -> Iterator[tuple[Array, Batch]]:
+    """Batches of like length, with the positions of their words."""
+    if len(words) == 0:
+        raise ValueError("Give at least one string.")
+    order = np.argsort([-len(word) for word in words], kind="stable")
+    start = 0
+    while start < len(order):
+        most = min(UNITS_PER_STEP // (model.hidden * len(model)), SYMBOLS_PER_BATCH // (len(words[order[start]]) + 1))
+        chosen = order[start : start + max(most, 1)]
+        yield chosen, task_of(model).batch([words[k] for k in chosen])
+        start += len(chosen)

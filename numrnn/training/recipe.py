@@ -1,0 +1,68 @@
+"""A recipe: every setting that training depends on."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any
+
+from numrnn.arguments import choose, flag, real_number, spell, whole_number
+from numrnn.initialization import GateBias
+from numrnn.training.optimizers import OPTIMIZERS, Adam, Optimizer, get_optimizer
+from numrnn.training.schedules import SCHEDULES, Schedule, get_schedule
+
+
+def _setting(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"meaning": meaning})
+
+
+@dataclass(frozen=True, repr=False)
+class Recipe:
+    """Each setting is also a keyword of :func:`numrnn.train` and a flag of ``numrnn train``."""
+
+    hidden: int = _setting(3, "units in each layer")
+    layers: int = _setting(1, "recurrent layers")
+    dtype: str = _setting("float32", "float32 or float64")
+    gate_bias: GateBias = _setting(None, "starting bias of the open gates, or of gates by name")
+    input_scale: float = _setting(1.0, "factor on the starting input weights")
+
+    epochs: int = _setting(10, "passes over the training set")
+    batch_size: int = _setting(50, "strings in each update")
+    group_by_length: bool = _setting(False, "whether a batch holds strings of like length")
+    curriculum: float = _setting(0.0, "share of training in which strings grow to full length")
+    max_n: int | None = _setting(None, "largest n to train on, for the letter languages")
+
+    optimizer: Optimizer = _setting(Adam(), "sgd, momentum, rmsprop or adam")
+    rate: float = _setting(0.01, "learning rate at the start")
+    schedule: Schedule = _setting(Schedule(), "constant, cosine or patience")
+    clip: float | None = _setting(None, "largest norm of a seed's gradient")
+    recurrent_decay: float = _setting(0.0, "decoupled weight decay on the matrices U")
+    test_every: int | None = _setting(None, "epochs between measurements of reach")
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "optimizer", get_optimizer(self.optimizer))
+        object.__setattr__(self, "schedule", get_schedule(self.schedule))
+        for name in ("hidden", "layers", "epochs", "batch_size"):
+            whole_number(name, getattr(self, name))
+        for name in ("max_n", "test_every"):
+            if getattr(self, name) is not None:
+                whole_number(name, getattr(self, name))
+        for name in ("rate", "recurrent_decay"):
+            real_number(name, getattr(self, name), least=0)
+        real_number("curriculum", self.curriculum, least=0, below=1)
+        flag("group_by_length", self.group_by_length)
+
+    def replace(self, **settings: Any) -> "Recipe":
+        """A copy with some settings changed."""
+        return dataclasses.replace(self, **{choose("setting", k, MEANINGS): v for k, v in settings.items()})
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings as plain values, which ``replace`` takes too."""
+        return {name: getattr(self, name) for name in MEANINGS} | {
+            "optimizer": spell(self.optimizer, OPTIMIZERS, defaults=True),
+            "schedule": spell(self.schedule, SCHEDULES, defaults=True),
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name:<16} {value}" for name, value in self.as_dict().items())
+
+
+MEANINGS: dict[str, str] = {each.name: each.metadata["meaning"] for each in dataclasses.fields(Recipe)}

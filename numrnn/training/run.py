@@ -1,0 +1,62 @@
+"""What training returns."""
+
+import html
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from numrnn.arrays import Named
+from numrnn.cells import cell_name
+from numrnn.inference import task_of
+from numrnn.model import Model
+from numrnn.rules import Rule, rule_name
+from numrnn.tasks import task_name
+from numrnn.training.recipe import Recipe
+from numrnn.training.scores import Scores, evaluate
+
+
+@dataclass(repr=False, eq=False)
+class Run:
+    """The trained networks, how they were trained, and how well they do."""
+
+    model: Model
+    rule: Rule
+    recipe: Recipe
+    data_seed: int
+
+    history: Named
+    """``"loss"``, ``"gradient_norm"`` and ``"rate"`` at each update, ``"validation_loss"`` after
+    each epoch, and ``"reach"`` after every ``recipe.test_every`` epochs. Seeds come first."""
+
+    diverged: list[int]
+    """The seeds whose numbers overflowed. Each keeps its last finite weights."""
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Each seed's score on each set, measured when it is first asked for."""
+        columns = evaluate(self.model, data_seed=self.data_seed).columns
+        if "reach" in self.history:
+            columns["best reach"] = self.history["reach"].max(axis=-1)
+        return Scores(self.model, columns, self.diverged)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The settings and scores as plain values, for JSON."""
+        return {
+            "task": task_name(task_of(self.model)),
+            "cell": cell_name(self.model.cell),
+            "rule": rule_name(self.rule),
+            "seeds": list(self.model.seeds),
+            "data_seed": self.data_seed,
+            "recipe": self.recipe.as_dict(),
+            "diverged": self.diverged,
+            "scores": self.scores.as_list(),
+        }
+
+    def __repr__(self) -> str:
+        return f"{self._title()}\n{self.scores!r}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self._title())}</p>{self.scores._repr_html_()}"
+
+    def _title(self) -> str:
+        return "{cell} on {task}, trained by {rule}".format_map(self.as_dict())

@@ -1,0 +1,51 @@
+"""Learning-rate schedules. Each gives a factor on the recipe's rate, separately for each seed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from numrnn.arguments import real_number, resolve, whole_number
+from numrnn.arrays import Array
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A constant rate. Subclasses override ``factor``."""
+
+    def factor(self, progress: float, validation_losses: Array) -> Array | float:
+        """The factor at ``progress`` in [0, 1), given the losses ``(epochs so far, seeds)``."""
+        return 1.0
+
+
+@dataclass(frozen=True)
+class Cosine(Schedule):
+    """Half a cosine wave, from the full rate down to zero."""
+
+    def factor(self, progress: float, validation_losses: Array) -> Array | float:
+        return float(1 + np.cos(np.pi * progress)) / 2
+
+
+@dataclass(frozen=True)
+class Patience(Schedule):
+    """Multiply a seed's rate by ``cut`` whenever it goes ``epochs`` epochs without a new best loss."""
+
+    epochs: int = 1
+    cut: float = 0.5
+
+    def __post_init__(self) -> None:
+        whole_number("epochs", self.epochs)
+        real_number("cut", self.cut, least=0, below=1)
+
+    def factor(self, progress: float, validation_losses: Array) -> Array | float:
+        best = np.minimum.accumulate(validation_losses, axis=0)
+        epoch = np.arange(1, len(best))[:, None]
+        waited = epoch - np.maximum.accumulate(epoch * (best[1:] < best[:-1]), axis=0)
+        return self.cut ** np.sum((waited > 0) & (waited % self.epochs == 0), axis=0)
+
+
+SCHEDULES: dict[str, type[Schedule]] = {"constant": Schedule, "cosine": Cosine, "patience": Patience}
+
+
+def get_schedule(schedule: str | Schedule | type[Schedule]) -> Schedule:
+    """The schedule with this name, or an instance of this class."""
+    return resolve("schedule", schedule, Schedule, SCHEDULES)

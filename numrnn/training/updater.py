@@ -1,0 +1,75 @@
+"""One weight update, in which no seed affects another."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numrnn.arguments import real_number
+from numrnn.arrays import Array, Named
+from numrnn.initialization import kind_of
+from numrnn.model import Model
+from numrnn.training.optimizers import Optimizer, get_optimizer
+
+
+class Updater:
+    """Applies gradients to ``model.params``.
+
+    Parameters
+    ----------
+    clip
+        A seed's gradient is scaled down to this norm if it is longer.
+    recurrent_decay
+        Each update shrinks the recurrent matrices U by the fraction rate·recurrent_decay.
+
+    Examples
+    --------
+    >>> import numrnn as nr
+    >>> model = nr.Model("lstm", task="anbn", hidden=2)
+    >>> batch = model.task.batch(["ab", "aabb"])
+    >>> updater = nr.Updater(model, "adam")
+    >>> for _ in range(100):
+    ...     loss, grads = nr.gradient(model, batch)
+    ...     _ = updater.update(grads, rate=0.1)
+    >>> model.accepts("aabb"), model.accepts("aab")
+    (True, False)
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        optimizer: str | Optimizer = "adam",
+        clip: float | None = None,
+        recurrent_decay: float = 0.0,
+    ) -> None:
+        self.model = model
+        self.optimizer = get_optimizer(optimizer)
+        self.clip = None if clip is None else real_number("clip", clip, least=1e-30)
+        self.memory: Named = {}
+        self.diverged = np.zeros(len(model), bool)
+        """Which networks met a gradient or a weight that was not finite. They stay as they were."""
+
+        sizes = [int(np.prod(shape)) for shape in model.shapes.values()]
+        self._ends = np.cumsum(sizes).tolist()
+        is_recurrent = [kind_of(name).startswith("U_") for name in model.shapes]
+        self._decay = np.repeat(is_recurrent, sizes).astype(model.dtype) * recurrent_decay
+
+    def update(self, grads: Named, rate: ArrayLike) -> Array:
+        """Take a step at ``rate``, one number or one per seed. Returns each seed's gradient norm."""
+        params = self.model.stacked_params()
+        g, theta = self._flatten(grads), self._flatten(params)
+        rates = np.asarray(rate, g.dtype).reshape(-1, 1)
+        with np.errstate(all="ignore"):
+            norm = np.sqrt(np.einsum("sp,sp->s", g, g))
+            if self.clip is not None:
+                g *= np.minimum(1, self.clip / norm)[:, None]
+            shrinkage = np.minimum(1, rates * self._decay)
+            new = theta - shrinkage * theta - rates * self.optimizer.direction(g, self.memory)
+        self.diverged |= ~(np.isfinite(norm) & np.isfinite(new).all(axis=1))
+        new[self.diverged] = theta[self.diverged]
+
+        for (name, p), start, stop in zip(params.items(), [0, *self._ends], self._ends):
+            p[...] = new[:, start:stop].reshape(p.shape)
+        return self.model.unstack(norm)
+
+    def _flatten(self, named: Named) -> Array:
+        parts = [named[name].reshape(len(self.model), -1) for name in self.model.shapes]
+        return np.concatenate(parts, axis=1, dtype=self.model.dtype)
