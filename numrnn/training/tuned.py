@@ -15,5 +15,5 @@ SHARED = Recipe(
 
 def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
     if isinstance(task, CountedLanguage):
-        return SHARED.replace(hidden=2 * (len(task.symbols) - 1), max_n=task.max_n, epochs=2000, curriculum=0)
+        return SHARED.replace(hidden=2 * max(1, len(task.symbols) - 1), max_n=task.max_n, epochs=2000, curriculum=0)
     return SHARED.replace(hidden=task.types + 2 if isinstance(task, Brackets) else 8)

@@ -1,0 +1,81 @@
+"""The search behind the ``tuned`` recipe: the same effort for every cell.
+
+    python benchmarks/tune.py [TASK ...]
+
+For each task and cell it takes the better of two starting points, and then tries each
+value of each setting in turn, keeping what helps. It uses other seeds and other data than
+any reported result. Every trial is appended to tuning.csv, so a stopped search resumes.
+"""
+
+import csv
+import json
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+import numrnn as nr
+
+LOG = Path(__file__).with_name("tuning.csv")
+SEEDS, DATA_SEED = range(100, 110), 1
+EPOCHS = {"anbn": 3000, "dyck1": 10, "shuffle6": 10}
+
+STARTS = [
+    {"rate": 0.1, "gate_bias": 3, "input_scale": 8, "recurrent_decay": 2, "clip": 0.001, "curriculum": 0},
+    {"rate": 0.03, "gate_bias": 0, "input_scale": 1, "recurrent_decay": 0, "clip": 0.001, "curriculum": 0},
+]
+GRID = {
+    "rate": [0.01, 0.03, 0.1],
+    "recurrent_decay": [0, 0.3, 2],
+    "input_scale": [1, 3, 8],
+    "gate_bias": [0, 1, 3],
+    "clip": [None, 0.001],
+    "curriculum": [0, 0.3],
+}
+
+
+def validation_accuracy(model: nr.Model) -> float:
+    """The mean over seeds, with equal weight on strings of the training lengths and on longer ones."""
+    task = model.task
+    if isinstance(task, nr.tasks.CountedLanguage):
+        short, long = task.words("train"), [task.word(n) for n in range(11, 101)]
+    else:
+        short = task.words("validation", DATA_SEED)
+        long = task.sample(500, 51, 102, rng=DATA_SEED, exclude=task.words("51-102"))
+    return float(np.mean([nr.accuracy(model, short), nr.accuracy(model, long)]))
+
+
+def trial(task: str, cell: str, settings: dict) -> float:
+    """The validation accuracy of these settings, from the log if they have been tried."""
+    key = [task, cell, json.dumps(settings, sort_keys=True)]
+    with LOG.open("a+", newline="", encoding="utf-8") as log:
+        log.seek(0)
+        for *logged, score in csv.reader(log):
+            if logged == key:
+                return float(score)
+        run = nr.train(task, cell, seeds=SEEDS, data_seed=DATA_SEED, epochs=EPOCHS[task], progress=False, **settings)
+        score = round(validation_accuracy(run.model), 4)
+        csv.writer(log, lineterminator="\n").writerow([*key, score])
+    return score
+
+
+def search(task: str, cell: str) -> dict:
+    """The best settings found. On a tie, the earlier ones stay."""
+    idle = {"curriculum"} if task == "anbn" else set()  # all ten words are one batch
+    idle |= set() if nr.cells.get_cell(cell).open_gates else {"gate_bias"}
+    best = max(STARTS, key=lambda settings: trial(task, cell, settings))
+    for name, values in GRID.items():
+        if name not in idle:
+            candidates = [best, *(best | {name: value} for value in values)]
+            best = max(candidates, key=lambda settings: trial(task, cell, settings))
+    return best
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Seeds .* diverged")  # such a trial just scores badly
+    for task in sys.argv[1:] or EPOCHS:
+        print(f"{task}: {', '.join(STARTS[0])}")
+        for cell in nr.cells.CELLS:
+            best = search(task, cell)
+            print(f"    {cell!r}: {tuple(best.values())},  # {trial(task, cell, best):.1%}", flush=True)
