@@ -22,8 +22,22 @@ SEEDS, DATA_SEED = range(100, 110), 1
 EPOCHS = {"anbn": 3000, "dyck1": 10, "shuffle6": 10}
 
 STARTS = [
-    {"rate": 0.1, "gate_bias": 3, "input_scale": 8, "recurrent_decay": 2, "clip": 0.001, "curriculum": 0},
-    {"rate": 0.03, "gate_bias": 0, "input_scale": 1, "recurrent_decay": 0, "clip": 0.001, "curriculum": 0},
+    {
+        "rate": 0.1,
+        "gate_bias": 3,
+        "input_scale": 8,
+        "recurrent_decay": 2,
+        "clip": 0.001,
+        "curriculum": 0,
+    },
+    {
+        "rate": 0.03,
+        "gate_bias": 0,
+        "input_scale": 1,
+        "recurrent_decay": 0,
+        "clip": 0.001,
+        "curriculum": 0,
+    },
 ]
 GRID = {
     "rate": [0.01, 0.03, 0.1],
@@ -36,7 +50,7 @@ GRID = {
 
 
 def validation_accuracy(model: nr.Model) -> float:
-    """The mean over seeds, with equal weight on strings of the training lengths and on longer ones."""
+    """The mean over seeds, with equal weight on the training lengths and on longer ones."""
     task = model.task
     if isinstance(task, nr.tasks.CountedLanguage):
         short, long = task.words("train"), [task.word(n) for n in range(11, 101)]
@@ -54,7 +68,15 @@ def trial(task: str, cell: str, settings: dict) -> float:
         for *logged, score in csv.reader(log):
             if logged == key:
                 return float(score)
-        run = nr.train(task, cell, seeds=SEEDS, data_seed=DATA_SEED, epochs=EPOCHS[task], progress=False, **settings)
+        run = nr.train(
+            task,
+            cell,
+            seeds=SEEDS,
+            data_seed=DATA_SEED,
+            epochs=EPOCHS[task],
+            progress=False,
+            **settings,
+        )
         score = round(validation_accuracy(run.model), 4)
         csv.writer(log, lineterminator="\n").writerow([*key, score])
     return score
@@ -78,4 +100,7 @@ if __name__ == "__main__":
         print(f"{task}: {', '.join(STARTS[0])}")
         for cell in nr.cells.CELLS:
             best = search(task, cell)
-            print(f"    {cell!r}: {tuple(best.values())},  # {trial(task, cell, best):.1%}", flush=True)
+            print(
+                f"    {cell!r}: {tuple(best.values())},  # {trial(task, cell, best):.1%}",
+                flush=True,
+            )

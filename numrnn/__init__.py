@@ -1,8 +1,24 @@
-from numrnn import cells, rules, tasks, training
+"""numrnn: how recurrent networks learn to count, in plain NumPy.
+
+>>> import numrnn as nr
+>>> run = nr.train("anbn", cell="lstm", epochs=500, progress=False)
+>>> run.model.accepts("aaabbb"), run.model.accepts("aaabb")
+(True, False)
+"""
+
+__version__ = "0.1.0"
+
+from numrnn import analysis, cells, plots, rules, tasks, training
+from numrnn.analysis import check_cell, gradcheck, random_batch
 from numrnn.cells import Cell
 from numrnn.model import Model
 from numrnn.rules import Rule, gradient
 from numrnn.storage import load
 from numrnn.tasks import Batch, get_task
-from numrnn.training import *
-__version__ = "0.1.0"
+from numrnn.training import Recipe, Updater, accuracy, evaluate, get_recipe, reach, train
+
+__all__ = [
+    "Batch", "Cell", "Model", "Recipe", "Rule", "Updater", "accuracy", "analysis", "cells",
+    "check_cell", "evaluate", "get_recipe", "get_task", "gradcheck", "gradient", "load", "plots",
+    "random_batch", "reach", "rules", "tasks", "train", "training",
+]  # fmt: skip

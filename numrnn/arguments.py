@@ -49,7 +49,9 @@ def resolve(kind: str, given: object, base: type[T], registry: Mapping[str, Any]
 
 def spell(thing: object, registry: Mapping[str, Any], defaults: bool = False) -> str:
     """The text from which :func:`resolve` would make ``thing``; a user's class goes by its name."""
-    name = next((name for name, kind in registry.items() if type(thing) is kind), type(thing).__name__)
+    name = next(
+        (name for name, kind in registry.items() if type(thing) is kind), type(thing).__name__
+    )
     return with_options(name, options_of(thing, defaults))
 
 
@@ -57,7 +59,9 @@ def options_of(thing: Any, defaults: bool = False) -> dict[str, Any]:
     """A dataclass's fields, with or without those that are at their ``defaults``."""
     fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
     values = {field: getattr(thing, field.name) for field in fields}
-    return {field.name: value for field, value in values.items() if defaults or value != field.default}
+    return {
+        field.name: value for field, value in values.items() if defaults or value != field.default
+    }
 
 
 def with_options(name: str, options: Mapping[str, Any]) -> str:
@@ -95,7 +99,9 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
 
 def real_number(name: str, value: Any, least: float = -math.inf, below: float = math.inf) -> float:
     """``value`` as a finite float with ``least <= value < below``."""
-    if not (isinstance(value, numbers.Real) and least <= float(value) < below and math.isfinite(value)):
+    if not (
+        isinstance(value, numbers.Real) and least <= float(value) < below and math.isfinite(value)
+    ):
         bounds = [f" of at least {least:g}"] * (least > -math.inf)
         bounds += [f" below {below:g}"] * (below < math.inf)
         raise ValueError(f"{name} must be a finite number{' and'.join(bounds)}, not {value!r}.")

@@ -36,7 +36,7 @@ def matvec(matrix: Array, v: Array) -> Array:
 
 
 def outer_sum(delta: Array, v: Array) -> Array:
-    """``Σ δvᵀ`` over the batch: ``(m, seeds, batch)``, ``(n, seeds, batch)`` → ``(seeds, m, n)``."""
+    """Σ δvᵀ over the batch, ``(seeds, m, n)``, for variables with m and n features."""
     return delta.transpose(1, 0, 2) @ v.transpose(1, 2, 0)
 
 

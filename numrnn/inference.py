@@ -32,10 +32,16 @@ def trace(model: Model, given: str | ArrayLike) -> Named:
     for t, _ in enumerate(Network(model).run(inputs, trace=values)):
         if t == 0:
             names = [name for name in values if kind_of(name) not in not_shown and "[" not in name]
-            series = {name: np.empty((inputs.shape[1], *values[name].shape), model.dtype) for name in names}
+            series = {
+                name: np.empty((inputs.shape[1], *values[name].shape), model.dtype)
+                for name in names
+            }
         for name, array in series.items():
             array[t] = values[name]
-    shown = {n.rstrip("'"): _for_users(model, a.transpose(2, 3, 0, 1), is_batch) for n, a in series.items()}
+    shown = {
+        n.rstrip("'"): _for_users(model, a.transpose(2, 3, 0, 1), is_batch)
+        for n, a in series.items()
+    }
     top = model.prefixes[-1]
     return shown | {name.removeprefix(top): a for name, a in shown.items() if name.startswith(top)}
 
@@ -66,7 +72,9 @@ def jacobians(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> tupl
     J, Ds = taken.dense()
     # F[k, (i, j)] = D[k, i]·v[j] for each linear map
     F = taken.net.unpack([np.einsum("sbki,jsb->ksij", D, v) for D, v in zip(Ds, taken.inputs)])
-    return model.unstack(J[:, 0]), {name: model.unstack(block.swapaxes(0, 1)) for name, block in F.items()}
+    return model.unstack(J[:, 0]), {
+        name: model.unstack(block.swapaxes(0, 1)) for name, block in F.items()
+    }
 
 
 def task_of(model: Model) -> Task:
@@ -105,7 +113,9 @@ def as_inputs(model: Model, given: Any) -> tuple[Array, bool]:
 def check_width(name: str, sequences: Array, width: int) -> None:
     """Check that ids ``(batch, time)`` or vectors ``(batch, time, features)`` fit the model."""
     if sequences.ndim == 3 and sequences.shape[2] != width:
-        raise ValueError(f"The {name} have {sequences.shape[2]} features, but the model takes {width}.")
+        raise ValueError(
+            f"The {name} have {sequences.shape[2]} features, but the model takes {width}."
+        )
     if sequences.ndim == 2 and not 0 <= sequences.min() <= sequences.max() < width:
         raise ValueError(
             f"The ids of the {name} run from {sequences.min()} to {sequences.max()}, "
@@ -117,12 +127,16 @@ def _one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:
     if isinstance(x, str):
         alphabet = list(task_of(model).alphabet)
         if x not in alphabet:
-            raise ValueError(f"A step takes one symbol, not {x!r}. Choose from: {' '.join(alphabet)}")
+            raise ValueError(
+                f"A step takes one symbol, not {x!r}. Choose from: {' '.join(alphabet)}"
+            )
         x = alphabet.index(x)
     inputs, is_batch = as_inputs(model, [x] if np.ndim(x) == 0 else np.asarray([x], float))
     net = Network(model)
     s = net.start(1)
-    if is_batch or (state is not None and np.shape(state) not in [(net.size,), (net.seeds, net.size)]):
+    if is_batch or (
+        state is not None and np.shape(state) not in [(net.size,), (net.seeds, net.size)]
+    ):
         raise ValueError(f"A step takes one input, and a state of shape ({net.size},).")
     if state is not None:
         s[..., 0].T[...] = state

@@ -12,12 +12,14 @@ GateBias = float | Mapping[str, float] | None
 
 
 def gate_biases(cell: Cell, gate_bias: GateBias) -> dict[str, float]:
-    """The starting bias of each gate that has one. A number serves all the cell's ``open_gates``."""
+    """The starting bias of each gate that has one. A number serves all the ``open_gates``."""
     if gate_bias is None:
         return {}
     if not isinstance(gate_bias, Mapping):
         return dict.fromkeys(cell.open_gates, real_number("gate_bias", gate_bias))
-    return {choose("gate", k, cell.gates): real_number("gate_bias", v) for k, v in gate_bias.items()}
+    return {
+        choose("gate", k, cell.gates): real_number("gate_bias", v) for k, v in gate_bias.items()
+    }
 
 
 def kind_of(name: str) -> str:

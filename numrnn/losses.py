@@ -11,7 +11,7 @@ from numrnn.cells import sigmoid, sigmoid_slope
 
 
 class SquaredError:
-    """y = σ(z), with ℓ the mean over outputs of (y − target)². Targets are ``(positions, outputs)``."""
+    """y = σ(z), with ℓ the mean of (y − target)². Targets are ``(positions, outputs)``."""
 
     def outputs(self, z: Array) -> Array:
         return sigmoid(z)
@@ -42,4 +42,7 @@ class CrossEntropy:
         return (np.log(total) - z[right].T) @ weights, dz
 
 
-LOSSES: dict[str, SquaredError | CrossEntropy] = {"mse": SquaredError(), "cross-entropy": CrossEntropy()}
+LOSSES: dict[str, SquaredError | CrossEntropy] = {
+    "mse": SquaredError(),
+    "cross-entropy": CrossEntropy(),
+}

@@ -97,9 +97,13 @@ class Model:
             self.shapes |= {prefix + name: shape for name, shape in shapes.items()}
         self.shapes |= {"W_out": (self.outputs, self.hidden), "b_out": (self.outputs,)}
 
-        drawn = [initial_params(self.cell, self.shapes, self.hidden, k, gate_bias, input_scale) for k in self.seeds]
+        drawn = [
+            initial_params(self.cell, self.shapes, self.hidden, k, gate_bias, input_scale)
+            for k in self.seeds
+        ]
         self.params: Named = {
-            name: self.unstack(np.array([one[name] for one in drawn], self.dtype)) for name in self.shapes
+            name: self.unstack(np.array([one[name] for one in drawn], self.dtype))
+            for name in self.shapes
         }
         """The parameters by name. Writing into them changes the network."""
 
@@ -118,7 +122,9 @@ class Model:
         """
         settings, layers, output = convert_torch(state_dict, nonlinearity, readout)
         model = cls(**settings, loss=loss)
-        named = {prefix + k: p for prefix, layer in zip(model.prefixes, layers) for k, p in layer.items()}
+        named = {
+            prefix + k: p for prefix, layer in zip(model.prefixes, layers) for k, p in layer.items()
+        }
         for name, value in (named | output).items():
             model.params[name][...] = value
         return model
@@ -203,14 +209,17 @@ class Model:
         seeds = f"seeds={list(self.seeds)}" if self.is_ensemble else f"seed={self.seeds[0]}"
         return (
             f"Model({cell_name(self.cell)!r}, inputs={self.inputs}, hidden={self.hidden}, "
-            f"outputs={self.outputs}, layers={self.layers}{task}, dtype={self.dtype.name!r}, {seeds})"
+            f"outputs={self.outputs}, layers={self.layers}{task}, "
+            f"dtype={self.dtype.name!r}, {seeds})"
         )
 
     def stacked_params(self) -> Named:
         """Views of the parameters, checked, and with an axis of seeds even for one network."""
         if self.params.keys() != self.shapes.keys():
             odd = ", ".join(map(str, self.params.keys() ^ self.shapes.keys()))
-            raise ValueError(f"model.params differs in {odd} from its names: {', '.join(self.shapes)}.")
+            raise ValueError(
+                f"model.params differs in {odd} from its names: {', '.join(self.shapes)}."
+            )
         stacked = {}
         for name, shape in self.shapes.items():
             # Users may have put a list, or another dtype, in a parameter's place.

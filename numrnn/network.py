@@ -32,14 +32,20 @@ class Network:
         self.seeds, self.dtype = len(model), model.dtype
         self.layers = [Layer(model.cell) for _ in model.prefixes]
         for layer, prefix in zip(self.layers, model.prefixes):
-            own = {name.removeprefix(prefix): p for name, p in self.params.items() if name.startswith(prefix)}
+            own = {
+                name.removeprefix(prefix): p
+                for name, p in self.params.items()
+                if name.startswith(prefix)
+            }
             layer.load(own, constants=["1", "x"] if layer is self.layers[0] else ["1"])
         self.maps = [linear for layer in self.layers for linear in layer.maps]
 
         n, states = model.hidden, model.cell.states
         self.size = n * len(states) * model.layers
         starts = iter(range(0, self.size, n))
-        self.parts = [{name: rows(k, k + n) for name, k in zip(states, starts)} for _ in self.layers]
+        self.parts = [
+            {name: rows(k, k + n) for name, k in zip(states, starts)} for _ in self.layers
+        ]
         """For each layer, where each of its state variables lies in s."""
         self.top = self.parts[-1]["h"]
         """Where the h that the readout sees lies in s."""
@@ -80,7 +86,11 @@ class Network:
         return Step(self, records, join(new_states))
 
     def run(
-        self, inputs: Array, lengths: Array | None = None, s: Array | None = None, trace: Named | None = None
+        self,
+        inputs: Array,
+        lengths: Array | None = None,
+        s: Array | None = None,
+        trace: Named | None = None,
     ) -> Iterator[Step]:
         """Step through a batch of inputs, one step at a time and keeping nothing."""
         s = self.start(len(inputs)) if s is None else s

@@ -43,8 +43,17 @@ class Readout:
         self._gradient += outer_sum(dz, v)
 
         q = np.zeros((len(steps), *steps[0].state.shape), z.dtype)
-        q[self.net.top] = adjoints["h"].reshape(-1, self.net.seeds, *weights.T.shape).transpose(2, 0, 1, 3)
+        q[self.net.top] = (
+            adjoints["h"].reshape(-1, self.net.seeds, *weights.T.shape).transpose(2, 0, 1, 3)
+        )
         return q
+
+    def score_all(self, steps: Iterator[Step], targets: Array, weights: Array) -> Array:
+        """Score a whole run without keeping it, and return the loss so far."""
+        for start in range(0, weights.shape[1], STEPS_PER_CHUNK):
+            now = slice(start, start + STEPS_PER_CHUNK)
+            self.score(list(islice(steps, STEPS_PER_CHUNK)), targets[:, now], weights[:, now])
+        return self.loss
 
     def gradient(self) -> Named:
         """The gradient of the loss so far, for the readout's parameters."""

@@ -25,9 +25,13 @@ def check_destination(path: str | os.PathLike[str], overwrite: bool = True) -> N
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file inside it.")
     if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} exists. Choose another name, or use overwrite=True or --overwrite.")
+        raise FileExistsError(
+            f"{path} exists. Choose another name, or use overwrite=True or --overwrite."
+        )
     if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise FileNotFoundError(f"Cannot write {path}: the folder {path.parent} is missing or read-only.")
+        raise FileNotFoundError(
+            f"Cannot write {path}: the folder {path.parent} is missing or read-only."
+        )
 
 
 def save(model: Model, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -44,7 +48,9 @@ def save(model: Model, path: str | os.PathLike[str], overwrite: bool = False) ->
         "dtype": model.dtype.name,
         **{name: getattr(model, name) for name in _SIZES},
     }
-    write_archive(path, header, {name: model.unstack(p) for name, p in model.stacked_params().items()})
+    write_archive(
+        path, header, {name: model.unstack(p) for name, p in model.stacked_params().items()}
+    )
 
 
 def load(
@@ -57,16 +63,26 @@ def load(
     try:
         for part, given in {"cell": cell, "task": task}.items():
             if part in header["own"] and given is None:
-                raise ValueError(f"it needs its own {part}, {header[part]}. Pass that to nr.load as {part}=.")
-        if params["b_out"].shape[-1] != header["outputs"] or params["W_out"].shape[-1] != header["hidden"]:
+                raise ValueError(
+                    f"it needs its own {part}, {header[part]}. Pass that to nr.load as {part}=."
+                )
+        if (
+            params["b_out"].shape[-1] != header["outputs"]
+            or params["W_out"].shape[-1] != header["hidden"]
+        ):
             raise ValueError("its header does not match its arrays.")
         model = Model(
             get_cell(cell or header["cell"]),
             task=get_task(task or header["task"]) if task or header["task"] else None,
             **{name: header[name] for name in (*_SIZES, "dtype", "seed", "seeds")},
         )
-        if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (None, model.alphabet):
-            raise ValueError(f"it has the cell {header['cell']} and the alphabet {header['alphabet']!r}.")
+        if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (
+            None,
+            model.alphabet,
+        ):
+            raise ValueError(
+                f"it has the cell {header['cell']} and the alphabet {header['alphabet']!r}."
+            )
         model.params = params
         model.stacked_params()  # checks the names and shapes
     except (KeyError, TypeError, IndexError) as error:
@@ -99,10 +115,13 @@ def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Named]:
             header = json.loads(str(arrays.pop(HEADER)))
             is_newer = header["version"] > FORMAT_VERSION
         except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError, OSError) as error:
-            raise ValueError(f"{path} is not a numrnn model, or is damaged or cut short.") from error
+            raise ValueError(
+                f"{path} is not a numrnn model, or is damaged or cut short."
+            ) from error
     if is_newer:
         raise ValueError(
-            f"{path} has format {header['version']}, and this numrnn reads up to {FORMAT_VERSION}. Upgrade numrnn."
+            f"{path} has format {header['version']}, "
+            f"and this numrnn reads up to {FORMAT_VERSION}. Upgrade numrnn."
         )
     return header, arrays
 

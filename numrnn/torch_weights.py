@@ -22,9 +22,10 @@ def convert_torch(
     missing = [f"weight_{part}_l{k}" for k in range(count) for part in ("ih", "hh")]
     missing = [name for name in missing if np.ndim(arrays.get(name, 0)) != 2]
     if foreign or missing:
+        fault = f"holds {foreign[0]!r}" if foreign else f"lacks the matrix {missing[0]!r}"
         raise ValueError(
-            f"The state dict {f'holds {foreign[0]!r}' if foreign else f'lacks the matrix {missing[0]!r}'}. "
-            "Give that of an nn.RNN, nn.LSTM or nn.GRU alone, in one direction and with no projection."
+            f"The state dict {fault}. Give that of an nn.RNN, nn.LSTM or nn.GRU alone, "
+            "in one direction and with no projection."
         )
 
     height, hidden = arrays["weight_hh_l0"].shape
@@ -34,11 +35,20 @@ def convert_torch(
         raise ValueError(f"weight_hh_l0 has {height} rows for {hidden} units, and so fits no cell.")
     W_out = np.eye(hidden) if readout is None else np.asarray(readout["weight"])
     if W_out.shape[1:] != (hidden,):
-        raise ValueError(f"The readout's weight has shape {W_out.shape}, but there are {hidden} units.")
+        raise ValueError(
+            f"The readout's weight has shape {W_out.shape}, but there are {hidden} units."
+        )
     output = {"W_out": W_out, "b_out": np.asarray((readout or {}).get("bias", 0))}
 
     first = arrays["weight_ih_l0"]
-    settings = dict(cell=cell, inputs=first.shape[1], hidden=hidden, outputs=len(W_out), layers=count, dtype=first.dtype)
+    settings = dict(
+        cell=cell,
+        inputs=first.shape[1],
+        hidden=hidden,
+        outputs=len(W_out),
+        layers=count,
+        dtype=first.dtype,
+    )
     return settings, [_convert_layer(cell, arrays, k) for k in range(count)], output
 
 
@@ -52,5 +62,7 @@ def _convert_layer(cell: Cell, arrays: Named, k: int) -> Named:
         params["b_hn"] = b_hh[-n:].copy()
         b_hh[-n:] = 0
     for name, stacked in {"W": W, "U": U, "b": b_ih + b_hh}.items():
-        params |= {f"{name}_{g}": part for g, part in zip(cell.gates, np.split(stacked, len(cell.gates)))}
+        params |= {
+            f"{name}_{g}": part for g, part in zip(cell.gates, np.split(stacked, len(cell.gates)))
+        }
     return params

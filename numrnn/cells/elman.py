@@ -1,5 +1,6 @@
 """The Elman network: one squashing function and no gates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from numrnn.cells.base import Cell, MultiplicativeCell
 from numrnn.cells.stages import Result
 
 # Each φ(a) beside its slope, written in terms of the output y = φ(a).
-ACTIVATIONS = {
+ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
     "lecun": (lambda a: 1.7159 * tanh(a * (2 / 3)), lambda y: (2 / 3) * (1.7159 - y * y / 1.7159)),
     "tanh": (tanh, tanh_slope),
     "relu": (lambda a: np.maximum(a, 0), lambda y: (y > 0).astype(y.dtype)),

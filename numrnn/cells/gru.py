@@ -30,7 +30,15 @@ class GRU(Cell):
         return [*self.integration.terms(self.gates), Elementwise(self.step)]
 
     def step(
-        self, u_r: Array, u_z: Array, u_n: Array, v_r: Array, v_z: Array, v_n: Array, b_hn: Array, h: Array
+        self,
+        u_r: Array,
+        u_z: Array,
+        u_n: Array,
+        v_r: Array,
+        v_z: Array,
+        v_n: Array,
+        b_hn: Array,
+        h: Array,
     ) -> Result:
         r = sigmoid(u_r + v_r)
         z = sigmoid(u_z + v_z)
@@ -81,8 +89,8 @@ class ResetBefore(Cell):
 class GRUResetBefore(ResetBefore):
     """TensorFlow 1's GRU, as in Fun et al.::
 
-        z = σ(a_z)    n = tanh(a_n)
-        h′ = z⊙h + (1 − z)⊙n
+    z = σ(a_z)    n = tanh(a_n)
+    h′ = z⊙h + (1 − z)⊙n
     """
 
     gates = GRU.gates
@@ -94,7 +102,9 @@ class GRUResetBefore(ResetBefore):
         h_new = z * h + (1 - z) * n
 
         def derivatives() -> Partials:
-            return {"h'": {"h": z, "a_z": (h - n) * sigmoid_slope(z), "a_n": (1 - z) * tanh_slope(n)}}
+            return {
+                "h'": {"h": z, "a_z": (h - n) * sigmoid_slope(z), "a_n": (1 - z) * tanh_slope(n)}
+            }
 
         return {"z": z, "n": n, "h'": h_new}, derivatives
 

@@ -57,7 +57,12 @@ class Multiplicative:
         else:
             u = ScaledInput("[u]", gates, scale="beta2", shift="b")
             gain = ScaledInput("[gain]", gates, scale="alpha", shift="beta1")
-        return [u, gain, Linear("[Uh]", gates, {state: "U"}), Elementwise(_multiply, ["[gain]", "[Uh]"])]
+        return [
+            u,
+            gain,
+            Linear("[Uh]", gates, {state: "U"}),
+            Elementwise(_multiply, ["[gain]", "[Uh]"]),
+        ]
 
 
 def _multiply(gain: Array, Uh: Array) -> Result:

@@ -44,7 +44,9 @@ class Linear(Stage):
         for source, block in zip(self.sources, blocks[0]):
             self.columns[source] = slice(start, start + block.shape[2])
             start += block.shape[2]
-        self.blocks = {s: self.matrix[..., self.columns[s]] for s in self.sources if s not in constants}
+        self.blocks = {
+            s: self.matrix[..., self.columns[s]] for s in self.sources if s not in constants
+        }
 
     def unpack(self, gradient: Array) -> Named:
         """Turn a gradient with respect to Θ, ``(…, seeds, rows, columns)``, into named ones."""

@@ -69,7 +69,15 @@ class PeepholeLSTM(Cell):
     vectors = ("p_i", "p_f", "p_o")
 
     def step(
-        self, a_i: Array, a_f: Array, a_g: Array, a_o: Array, c: Array, p_i: Array, p_f: Array, p_o: Array
+        self,
+        a_i: Array,
+        a_f: Array,
+        a_g: Array,
+        a_o: Array,
+        c: Array,
+        p_i: Array,
+        p_f: Array,
+        p_o: Array,
     ) -> Result:
         i = sigmoid(a_i + p_i * c)
         f = sigmoid(a_f + p_f * c)

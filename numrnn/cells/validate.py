@@ -15,7 +15,9 @@ def validate(cell: Cell) -> None:
         if isinstance(getattr(cell, field), str):
             raise ValueError(f"{name}.{field} must be a tuple. One name needs a comma: ('n',).")
     if not cell.gates or "h" not in cell.states or not hasattr(cell, "step"):
-        raise ValueError(f"{name} needs at least one name in gates, 'h' among its states, and a step method.")
+        raise ValueError(
+            f"{name} needs at least one name in gates, 'h' among its states, and a step method."
+        )
 
     layer = Layer(cell)
     layer.load({key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, ["1"])
@@ -28,8 +30,10 @@ def validate(cell: Cell) -> None:
         stage.forward(values)
     for new in (f"{state}'" for state in cell.states):
         if np.shape(values.get(new, 0)) != (2, 1, 3):
-            raise ValueError(f'{name}.step must return the new state "{new}", with one entry per unit.')
-        if differentiated and new not in differentiated:
+            raise ValueError(
+                f'{name}.step must return the new state "{new}", with one entry per unit.'
+            )
+        if isinstance(layer.stages[-1], Elementwise) and new not in differentiated:
             raise ValueError(f'{name}.step gives no derivatives for the new state "{new}".')
 
 
@@ -38,10 +42,19 @@ def _validate_function(name: str, stage: Elementwise, values: Named) -> set[str]
     available = [key for key in values if key.isidentifier() and key != "x"]
     for argument in stage.reads:
         if argument not in values or argument == "x":
-            raise ValueError(f"{name} takes {argument!r}, but can take only: {', '.join(available)}.")
+            raise ValueError(
+                f"{name} takes {argument!r}, but can take only: {', '.join(available)}."
+            )
     result = stage.function(*(values[argument] for argument in stage.reads))
-    if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[0], dict) and callable(result[1])):
-        raise ValueError(f"{name} must return a dict of values and a function that gives the derivatives.")
+    if not (
+        isinstance(result, tuple)
+        and len(result) == 2
+        and isinstance(result[0], dict)
+        and callable(result[1])
+    ):
+        raise ValueError(
+            f"{name} must return a dict of values and a function that gives the derivatives."
+        )
 
     known = list(stage.reads)
     derivatives = result[1]()

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from numrnn.arguments import resolve, spell
-from numrnn.arrays import Array, Named
+from numrnn.arrays import Named
 from numrnn.model import Model
 from numrnn.rules.base import Episode, GradientSum, Rule
 from numrnn.rules.bptt import BPTT
@@ -26,9 +24,12 @@ def rule_name(rule: Rule) -> str:
     return spell(rule, RULES, defaults=True)
 
 
-def gradient(model: Model, batch: Batch, rule: str | Rule | type[Rule] = "bptt") -> tuple[Any, Named]:
+def gradient(
+    model: Model, batch: Batch, rule: str | Rule | type[Rule] = "bptt"
+) -> tuple[Any, Named]:
     """The loss, and its gradient with the keys and shapes of ``model.params``."""
     episode = Episode(model, batch)
-    grads = get_rule(rule).estimate(episode) | episode.readout.gradient()
-    shown = {name: model.unstack(np.ascontiguousarray(grads[name])) for name in model.shapes}
-    return model.unstack(episode.readout.loss), shown
+    grads = episode.gradient(get_rule(rule))
+    return model.unstack(episode.readout.loss), {
+        name: model.unstack(g) for name, g in grads.items()
+    }

@@ -33,6 +33,11 @@ class Episode:
         steps = record(self.steps())
         return steps, self.readout.score(steps, self.batch.targets, self.batch.weights)
 
+    def gradient(self, rule: "Rule") -> Named:
+        """Run ``rule``, and return the gradient of every parameter, with an axis of seeds."""
+        grads = rule.estimate(self) | self.readout.gradient()
+        return {name: np.ascontiguousarray(grads[name]) for name in self.net.params}
+
 
 class Rule(ABC):
     """A way to estimate the gradient of the recurrent weights. The readout's is always exact."""
@@ -79,8 +84,8 @@ def check_batch(model: Model, batch: Batch) -> None:
         raise TypeError("Give an nr.Batch(inputs, targets), or make one with task.batch(words).")
     if (batch.targets.ndim == 3) != (model.loss == "mse"):
         raise ValueError(
-            f"Targets of shape {batch.targets.shape} do not fit the loss {model.loss!r}: 'mse' takes "
-            "(batch, time, outputs), and 'cross-entropy' takes ids (batch, time)."
+            f"Targets of shape {batch.targets.shape} do not fit the loss {model.loss!r}: "
+            "'mse' takes (batch, time, outputs), and 'cross-entropy' takes ids (batch, time)."
         )
     check_width("inputs", batch.inputs, model.inputs)
     check_width("targets", batch.targets, model.outputs)

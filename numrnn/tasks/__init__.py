@@ -34,7 +34,9 @@ def get_task(task: str | Task | type[Task]) -> Task:
     found = _by_name(task) if isinstance(task, str) else resolve("task", task, Task, TASKS)  # type: ignore[type-abstract]
     alphabet = getattr(found, "alphabet", "")
     if not alphabet or len(set(alphabet)) < len(alphabet) or found.boundary not in alphabet:
-        start = f", with the boundary symbol {found.boundary!r} among them" if found.boundary else ""
+        start = (
+            f", with the boundary symbol {found.boundary!r} among them" if found.boundary else ""
+        )
         raise ValueError(f"{found.name}.alphabet must be a string of distinct symbols{start}.")
     return found
 

@@ -22,7 +22,9 @@ class Batch:
         The number of real steps in each sequence. Whatever follows them is ignored.
     """
 
-    def __init__(self, inputs: ArrayLike, targets: ArrayLike, lengths: ArrayLike | None = None) -> None:
+    def __init__(
+        self, inputs: ArrayLike, targets: ArrayLike, lengths: ArrayLike | None = None
+    ) -> None:
         inputs, targets = _sequences("inputs", inputs), _sequences("targets", targets)
         size, time = inputs.shape[:2]
         if targets.shape[:2] != (size, time):

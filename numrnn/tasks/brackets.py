@@ -54,6 +54,14 @@ class Brackets(SampledLanguage):
     def is_complete(self, legal: Array) -> Array:
         return np.asarray(~legal[..., 1::2].any(axis=-1))
 
+    def depths(self, word: str) -> dict[str, Array]:
+        inputs, pairs = np.array(list(word)), zip(self.alphabet[::2], self.alphabet[1::2])
+        return {
+            f"depth of {a}{b}": np.cumsum(inputs == a) - np.cumsum(inputs == b)
+            for a, b in pairs
+            if a in word
+        }
+
     def deep_words(self, n: int) -> list[str]:
         """Depth n in each type alone, and in all types by turns."""
         openers, closers = self.alphabet[::2], self.alphabet[1::2]
@@ -73,7 +81,11 @@ class Brackets(SampledLanguage):
         fewest = (shortest + 1) // 2
         chances = grammar.pair_probabilities(longest // 2)[fewest:]
         pairs = fewest + rng.choice(len(chances), count, p=chances / chances.sum())
-        text = np.frombuffer(self.alphabet.encode(), np.uint8)[self.draw_ids(pairs, rng)].tobytes().decode()
+        text = (
+            np.frombuffer(self.alphabet.encode(), np.uint8)[self.draw_ids(pairs, rng)]
+            .tobytes()
+            .decode()
+        )
         return [text[start:stop] for start, stop in pairwise([0, *(2 * np.cumsum(pairs)).tolist()])]
 
     def draw_ids(self, pairs: Array, rng: np.random.Generator) -> Array:
@@ -82,7 +94,9 @@ class Brackets(SampledLanguage):
         # Sorted by depth, each opener stands next to its own closer.
         depth = np.cumsum(np.where(opens, 1, -1)) - opens
         types = np.empty(len(opens), np.int64)
-        types[np.argsort(depth, kind="stable")] = rng.integers(self.types, size=pairs.sum()).repeat(2)
+        types[np.argsort(depth, kind="stable")] = rng.integers(self.types, size=pairs.sum()).repeat(
+            2
+        )
         return 2 * types + ~opens
 
 

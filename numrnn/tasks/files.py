@@ -11,7 +11,9 @@ def read_words(path: str | os.PathLike[str], task: Task) -> list[str]:
     try:
         lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError as error:
-        raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8, one string per line.") from error
+        raise ValueError(
+            f"{path} is not UTF-8 text. Save it as UTF-8, one string per line."
+        ) from error
     words = [line.rstrip() for line in lines]
     for number, word in enumerate(words, 1):
         if complaint := task.complaint(word):

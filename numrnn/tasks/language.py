@@ -35,7 +35,9 @@ class Language(Task):
                 allowed = self.next_symbols(word[: t + 1 - skip])
                 row[t] = [symbol in allowed for symbol in self.alphabet]
                 # Past an illegal symbol, or in the padding, there is no prefix to ask about.
-                if t + 1 < len(inputs) and (not row[t, inputs[t + 1]] or word[t + 1 - skip] == self.boundary):
+                if t + 1 < len(inputs) and (
+                    not row[t, inputs[t + 1]] or word[t + 1 - skip] == self.boundary
+                ):
                     break
         return legal
 
@@ -59,9 +61,15 @@ class Language(Task):
         ids, lengths = self.encode(words)
         return self.follows(ids, lengths, self.targets(ids))
 
+    def depths(self, word: str) -> dict[str, Array]:
+        """The true counts after each input, by label, for plots to show beside the states."""
+        return {}
+
     def deep_words(self, n: int) -> list[str]:
         """The words that a network must get right to reach ``n``."""
-        raise ValueError(f"{self.name} has no measure of reach. Define deep_words(n) to give it one.")
+        raise ValueError(
+            f"{self.name} has no measure of reach. Define deep_words(n) to give it one."
+        )
 
 
 @dataclass(frozen=True)
@@ -119,7 +127,9 @@ class SampledLanguage(Language):
         for earlier, (_, low, high) in list(self.sizes.items())[:position]:
             if low <= longest and shortest <= high:
                 taken.update(self.words(earlier, data_seed))
-        return self.sample(count, shortest, longest, np.random.default_rng([data_seed, position]), taken)
+        return self.sample(
+            count, shortest, longest, np.random.default_rng([data_seed, position]), taken
+        )
 
     def sample(
         self,
@@ -145,9 +155,13 @@ class SampledLanguage(Language):
             # Ask for what the yield so far suggests, so that rare words take few rounds.
             wanted = min((count - before) * (drawn + 1) // (before + 1) + 1, max(count, 20_000))
             words = self.draw(wanted, shortest, longest, rng)
-            found.update((w, None) for w in words if shortest <= len(w) <= longest and w not in exclude)
+            found.update(
+                (w, None) for w in words if shortest <= len(w) <= longest and w not in exclude
+            )
             drawn += wanted
             fruitless = fruitless + wanted if len(found) == before else 0
             if fruitless > 100_000:
-                raise ValueError(f"Cannot draw {request}: after {before}, no new one turns up. {remedy}")
+                raise ValueError(
+                    f"Cannot draw {request}: after {before}, no new one turns up. {remedy}"
+                )
         return list(found)[:count]

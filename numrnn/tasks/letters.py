@@ -1,6 +1,7 @@
 """aⁿbⁿ and its kin, with Fun et al.'s targets."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,6 +22,13 @@ class Letters(CountedLanguage):
 
     def word(self, n: int) -> str:
         return "".join(letter * n for letter in self.symbols)
+
+    def depths(self, word: str) -> dict[str, Array]:
+        inputs = np.array([self.boundary, *word])
+        return {
+            f"#{a} − #{b}": np.cumsum(inputs == a) - np.cumsum(inputs == b)
+            for a, b in pairwise(self.symbols)
+        }
 
     def targets(self, ids: Array) -> Array:
         S, a, b = 0, 1, 2

@@ -11,5 +11,6 @@ from numrnn.training.updater import Updater
 
 __all__ = [
     "SGD", "Adam", "Cosine", "Momentum", "Optimizer", "Patience", "RMSprop", "Recipe", "Run",
-    "Schedule", "Scores", "Updater", "accuracy", "correct", "evaluate", "get_recipe", "reach", "train",
+    "Schedule", "Scores", "Updater", "accuracy", "correct", "evaluate", "get_recipe", "reach",
+    "train",
 ]  # fmt: skip

@@ -5,7 +5,6 @@ A string is right only if every output at every step is: on the right side of 0.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from numrnn.arguments import whole_number
 from numrnn.arrays import Array
 from numrnn.inference import accepts_each, language_of, task_of
 from numrnn.model import Model
-from numrnn.network import STEPS_PER_CHUNK, Network
+from numrnn.network import Network
 from numrnn.readout import Readout
 from numrnn.tasks import Batch
 
@@ -74,20 +73,17 @@ def mean_loss(model: Model, words: Sequence[str]) -> Array:
     net = Network(model)
     readout, total = Readout(net), 0
     for _, batch in _batches(model, words):
-        steps = net.run(batch.inputs, batch.lengths)
-        for start in range(0, batch.inputs.shape[1], STEPS_PER_CHUNK):
-            now = slice(start, start + STEPS_PER_CHUNK)
-            readout.score(list(islice(steps, STEPS_PER_CHUNK)), batch.targets[:, now], batch.mask[:, now])
+        readout.score_all(net.run(batch.inputs, batch.lengths), batch.targets, batch.mask)
         total += int(batch.lengths.sum())
     return readout.loss / total
 
 
 def _mistakes(y: Array, targets: Array) -> Array:
-    """``(seeds, time, batch)``, from outputs ``(outputs, seeds, time, batch)``. NaN is a mistake."""
+    """``(seeds, time, batch)``, from y ``(outputs, seeds, time, batch)``. NaN is a mistake."""
     if targets.ndim == 2:
         return (y.argmax(axis=0) != targets) | np.isnan(y[0])
     sign = np.where(np.ascontiguousarray(targets), np.float32(1), np.float32(-1))[:, None]
-    return ~((y - 0.5) * sign > 0).all(axis=0)
+    return ~(((y - 0.5) * sign).min(axis=0) > 0)
 
 
 def _batches(model: Model, words: Sequence[str]) -> Iterator[tuple[Array, Batch]]:
@@ -97,7 +93,10 @@ def _batches(model: Model, words: Sequence[str]) -> Iterator[tuple[Array, Batch]
     order = np.argsort([-len(word) for word in words], kind="stable")
     start = 0
     while start < len(order):
-        most = min(UNITS_PER_STEP // (model.hidden * len(model)), SYMBOLS_PER_BATCH // (len(words[order[start]]) + 1))
+        most = min(
+            UNITS_PER_STEP // (model.hidden * len(model)),
+            SYMBOLS_PER_BATCH // (len(words[order[start]]) + 1),
+        )
         chosen = order[start : start + max(most, 1)]
         yield chosen, task_of(model).batch([words[k] for k in chosen])
         start += len(chosen)

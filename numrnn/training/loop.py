@@ -35,7 +35,9 @@ def get_recipe(
 ) -> Recipe:
     """The settings that :func:`train` would use with the same arguments."""
     if not isinstance(recipe, Recipe):
-        recipe = RECIPES[choose("recipe", recipe, RECIPES)](get_task(task), get_cell(cell), get_rule(rule))
+        recipe = RECIPES[choose("recipe", recipe, RECIPES)](
+            get_task(task), get_cell(cell), get_rule(rule)
+        )
     return recipe.replace(**settings)
 
 
@@ -68,7 +70,7 @@ def train(
 
     Examples
     --------
-    >>> run = train("anbn", cell="lstm", seeds=3, epochs=300, progress=False)
+    >>> run = train("anbn", cell="lstm", seeds=3, epochs=1000, progress=False)
     >>> run.scores["train"]
     array([1., 1., 1.])
     """
@@ -85,10 +87,17 @@ def train(
     history: dict[str, list[Array]] = defaultdict(list)
     validation_losses = np.empty((recipe.epochs, len(model)))
     # A seed that overflows is reported below. NumPy's warnings would not say which it was.
-    with np.errstate(all="ignore"), progress_bar(model, recipe.epochs * batches.per_epoch, progress) as tick:
+    with (
+        np.errstate(all="ignore"),
+        progress_bar(model, recipe.epochs * batches.per_epoch, progress) as tick,
+    ):
         for epoch in range(recipe.epochs):
             for share, batch in batches.epoch(epoch):
-                rate = np.ones(len(model)) * recipe.rate * recipe.schedule.factor(share, validation_losses[:epoch])
+                rate = (
+                    np.ones(len(model))
+                    * recipe.rate
+                    * recipe.schedule.factor(share, validation_losses[:epoch])
+                )
                 loss, grads = gradient(model, batch, rule)
                 history["gradient_norm"].append(updater.update(grads, rate))
                 history["loss"].append(loss)
@@ -96,16 +105,25 @@ def train(
                 tick(loss)
             # Without a validation set, the epoch's own losses stand in for it.
             recent = history["loss"][-batches.per_epoch :]
-            validation_losses[epoch] = mean_loss(model, validation) if validation else np.mean(recent, axis=0)
+            validation_losses[epoch] = (
+                mean_loss(model, validation) if validation else np.mean(recent, axis=0)
+            )
             history["validation_loss"].append(model.unstack(validation_losses[epoch]))
             if recipe.test_every and (epoch + 1) % recipe.test_every == 0:
                 history["reach"].append(reach(model))
 
     diverged = [k for k, failed in zip(model.seeds, updater.diverged) if failed]
     if diverged:
-        message = f"Seeds {diverged} diverged, and keep their last finite weights. Lower rate=, or set clip=."
-        warnings.warn(message, stacklevel=2)
-    return Run(model, rule, recipe, data_seed, {k: np.stack(v, axis=-1) for k, v in history.items()}, diverged)
+        message = f"Seeds {diverged} diverged, and keep their last finite weights."
+        warnings.warn(f"{message} Lower the rate, or set clip.", stacklevel=2)
+    return Run(
+        model,
+        rule,
+        recipe,
+        data_seed,
+        {k: np.stack(v, axis=-1) for k, v in history.items()},
+        diverged,
+    )
 
 
 def _limited(task: Task, recipe: Recipe) -> Task:

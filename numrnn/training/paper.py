@@ -20,7 +20,12 @@ def _mali(task: Task) -> Recipe:
     """
     types = task.types if isinstance(task, Brackets) else 6
     return Recipe(
-        hidden=min(10, types + 2), epochs=20, batch_size=50, optimizer=Adam(), rate=0.2, schedule=Patience()
+        hidden=min(10, types + 2),
+        epochs=20,
+        batch_size=50,
+        optimizer=Adam(),
+        rate=0.2,
+        schedule=Patience(),
     )
 
 

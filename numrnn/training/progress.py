@@ -15,7 +15,13 @@ def progress_bar(model: Model, updates: int, shown: bool) -> Iterator[Callable[[
     """Gives a function to call with the loss of each update."""
     from tqdm import tqdm  # slow to import, and only training needs it
 
-    with tqdm(total=updates, desc=cell_name(model.cell), unit="update", disable=not shown, mininterval=0.25) as bar:
+    with tqdm(
+        total=updates,
+        desc=cell_name(model.cell),
+        unit="update",
+        disable=not shown,
+        mininterval=0.25,
+    ) as bar:
 
         def tick(loss: Array) -> None:
             if bar.update():

@@ -52,7 +52,9 @@ class Recipe:
 
     def replace(self, **settings: Any) -> "Recipe":
         """A copy with some settings changed."""
-        return dataclasses.replace(self, **{choose("setting", k, MEANINGS): v for k, v in settings.items()})
+        return dataclasses.replace(
+            self, **{choose("setting", k, MEANINGS): v for k, v in settings.items()}
+        )
 
     def as_dict(self) -> dict[str, Any]:
         """The settings as plain values, which ``replace`` takes too."""
@@ -65,4 +67,6 @@ class Recipe:
         return "\n".join(f"{name:<16} {value}" for name, value in self.as_dict().items())
 
 
-MEANINGS: dict[str, str] = {each.name: each.metadata["meaning"] for each in dataclasses.fields(Recipe)}
+MEANINGS: dict[str, str] = {
+    each.name: each.metadata["meaning"] for each in dataclasses.fields(Recipe)
+}

@@ -27,7 +27,7 @@ class Cosine(Schedule):
 
 @dataclass(frozen=True)
 class Patience(Schedule):
-    """Multiply a seed's rate by ``cut`` whenever it goes ``epochs`` epochs without a new best loss."""
+    """Multiply a seed's rate by ``cut`` after every ``epochs`` epochs without a new best loss."""
 
     epochs: int = 1
     cut: float = 0.5
@@ -43,7 +43,11 @@ class Patience(Schedule):
         return self.cut ** np.sum((waited > 0) & (waited % self.epochs == 0), axis=0)
 
 
-SCHEDULES: dict[str, type[Schedule]] = {"constant": Schedule, "cosine": Cosine, "patience": Patience}
+SCHEDULES: dict[str, type[Schedule]] = {
+    "constant": Schedule,
+    "cosine": Cosine,
+    "patience": Patience,
+}
 
 
 def get_schedule(schedule: str | Schedule | type[Schedule]) -> Schedule:

@@ -19,7 +19,9 @@ class Scores(Mapping[str, Any]):
     It prints as a table, in a terminal and in a notebook, with accuracies in per cent.
     """
 
-    def __init__(self, model: Model, columns: Mapping[str, Any], diverged: Sequence[int] = ()) -> None:
+    def __init__(
+        self, model: Model, columns: Mapping[str, Any], diverged: Sequence[int] = ()
+    ) -> None:
         self.seeds = model.seeds
         self.columns = dict(columns)
         self.diverged = list(diverged)
@@ -53,14 +55,18 @@ class Scores(Mapping[str, Any]):
 
     def _repr_html_(self) -> str:
         def row(cells: list[str], tag: str) -> str:
-            return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+            return (
+                "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+            )
 
         head, *body = self._table()
         return f"<table>{row(head, 'th')}{''.join(row(cells, 'td') for cells in body)}</table>"
 
     def _table(self) -> list[list[str]]:
-        labels = [f"{seed} (diverged)" if seed in self.diverged else str(seed) for seed in self.seeds]
-        summaries = {"median": np.median, "max": np.max} if len(labels) > 1 else {}
+        labels = [
+            f"{seed} (diverged)" if seed in self.diverged else str(seed) for seed in self.seeds
+        ]
+        summaries: dict[str, Any] = {"median": np.median, "max": np.max} if len(labels) > 1 else {}
         columns = [["seed", *labels, *summaries]]
         for name, values in self.items():
             numbers = [*np.atleast_1d(values), *(summary(values) for summary in summaries.values())]

@@ -8,12 +8,20 @@ from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Cosine
 
 SHARED = Recipe(
-    gate_bias=3.0, input_scale=3.0, group_by_length=True, curriculum=0.3,
-    optimizer=Adam(beta2=0.95, epsilon=1e-12), rate=0.1, schedule=Cosine(), recurrent_decay=2.0,
+    gate_bias=3.0,
+    input_scale=3.0,
+    group_by_length=True,
+    curriculum=0.3,
+    optimizer=Adam(beta2=0.95, epsilon=1e-12),
+    rate=0.1,
+    schedule=Cosine(),
+    recurrent_decay=2.0,
 )
 
 
 def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
     if isinstance(task, CountedLanguage):
-        return SHARED.replace(hidden=2 * max(1, len(task.symbols) - 1), max_n=task.max_n, epochs=2000, curriculum=0)
+        return SHARED.replace(
+            hidden=2 * max(1, len(task.symbols) - 1), max_n=task.max_n, epochs=2000, curriculum=0
+        )
     return SHARED.replace(hidden=task.types + 2 if isinstance(task, Brackets) else 8)

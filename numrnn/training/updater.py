@@ -53,7 +53,7 @@ class Updater:
         self._decay = np.repeat(is_recurrent, sizes).astype(model.dtype) * recurrent_decay
 
     def update(self, grads: Named, rate: ArrayLike) -> Array:
-        """Take a step at ``rate``, one number or one per seed. Returns each seed's gradient norm."""
+        """Take a step at ``rate``, one number or one per seed, and return the gradients' norms."""
         params = self.model.stacked_params()
         g, theta = self._flatten(grads), self._flatten(params)
         rates = np.asarray(rate, g.dtype).reshape(-1, 1)
@@ -66,7 +66,7 @@ class Updater:
         self.diverged |= ~(np.isfinite(norm) & np.isfinite(new).all(axis=1))
         new[self.diverged] = theta[self.diverged]
 
-        for (name, p), start, stop in zip(params.items(), [0, *self._ends], self._ends):
+        for p, start, stop in zip(params.values(), [0, *self._ends], self._ends):
             p[...] = new[:, start:stop].reshape(p.shape)
         return self.model.unstack(norm)
 

@@ -1,0 +1,35 @@
+"""Finding the unit that counts, and the step at which a network goes wrong."""
+
+import numpy as np
+
+from numrnn.arguments import choose
+from numrnn.arrays import Array
+from numrnn.inference import language_of
+from numrnn.model import Model
+
+
+def traced(model: Model, word: str, variable: str | None = None) -> tuple[str, Array]:
+    """A variable's name and its trace ``(time, hidden)``, for one network.
+
+    The default is the cell's last state, the one that can count: the LSTM's c, the GRU's h.
+    """
+    if len(model) > 1:
+        raise ValueError(f"This needs one network, not {len(model)}. Pick one with model[k].")
+    trace = model[0].trace(word)
+    name = choose("variable", variable or model.cell.states[-1], trace)
+    return name, trace[name]
+
+
+def counting_unit(model: Model, word: str) -> int:
+    """The unit whose state is most closely correlated with the true depth along ``word``."""
+    depth = np.sum(list(language_of(model).depths(word).values()), axis=0)
+    _, states = traced(model, word)
+    states, depth = states - states.mean(axis=0), depth - depth.mean()
+    return int(np.argmax(np.abs(depth @ states) / (np.linalg.norm(states, axis=0) + 1e-6)))
+
+
+def first_mistake(model: Model, word: str) -> int | None:
+    """The first row of ``model.predict(word)`` that is wrong, or None, for one network."""
+    targets = language_of(model).batch(word).targets[0]
+    wrong = np.flatnonzero(((model[0].predict(word) > 0.5) != targets).any(axis=1))
+    return int(wrong[0]) if len(wrong) else None

@@ -1,0 +1,87 @@
+"""One function for each command. Its docstring is the command's help."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import numrnn as nr
+from numrnn.arguments import choose, whole_number
+from numrnn.experiments.demo import demo as run_demo
+from numrnn.inference import task_of
+from numrnn.storage import check_destination
+from numrnn.training.recipe import MEANINGS
+
+
+def demo(args: Namespace) -> None:
+    """Train an LSTM and a GRU, and show how far each counts."""
+    _check_picture(args.out)
+    result = run_demo(args.seeds, **({} if args.epochs is None else {"epochs": args.epochs}))
+    _show(args, result, result.as_list())
+    result.figure().savefig(args.out, dpi=130)
+    print(f"\nWrote {args.out}", file=sys.stderr)
+
+
+def train(args: Namespace) -> None:
+    """Train networks on a task, and print their scores."""
+    if args.out:
+        check_destination(args.out, args.overwrite)
+    settings = {name: value for name, value in vars(args).items() if name in MEANINGS}
+    run = nr.train(
+        args.task, args.cell, args.rule, recipe=args.recipe, seed=args.seed, seeds=args.seeds,
+        data_seed=args.data_seed, **settings,
+    )  # fmt: skip
+    if args.out:
+        run.model.save(args.out, args.overwrite)
+        print(f"Wrote {args.out}", file=sys.stderr)
+    _show(args, f"{run.recipe}\n\n{run}", run.as_dict())
+
+
+def evaluate(args: Namespace) -> None:
+    """Score a saved model on its task's sets, or on a file of strings."""
+    model = nr.load(args.model)
+    scores = nr.evaluate(
+        model, nr.tasks.read_words(args.file, task_of(model)) if args.file else None
+    )
+    _show(args, scores, scores.as_list())
+
+
+def plot(args: Namespace) -> None:
+    """Draw a saved model's states, gates, state path and accuracy against length."""
+    model = nr.load(args.model)
+    out = args.out or str(Path(args.model).with_suffix(".png"))
+    _check_picture(out)
+    nr.plots.sheet(model, args.word, args.kind, args.seed).savefig(out, dpi=130)
+    _show(args, f"Wrote {out}", {"out": out})
+
+
+def gradcheck(args: Namespace) -> int:
+    """Check the cells' derivatives against finite differences."""
+    depths = [1, 2, 3] if args.layers is None else [args.layers]
+    seeds = range(whole_number("seeds", args.seeds))
+    reports = {
+        cell: nr.analysis.Report(
+            [
+                block
+                for layers in depths
+                for k in seeds
+                for block in nr.check_cell(cell, layers, k).blocks
+            ]
+        )
+        for cell in ([args.cell] if args.cell else nr.cells.CELLS)
+    }
+    text = "\n".join(f"{cell:<17} {report}" for cell, report in reports.items())
+    _show(args, text, [{"name": cell, **report.as_dict()} for cell, report in reports.items()])
+    return 0 if all(reports.values()) else 1
+
+
+def _show(args: Namespace, for_people: object, for_programs: Any) -> None:
+    print(json.dumps(for_programs) if args.json else for_people)
+
+
+def _check_picture(path: str) -> None:
+    from matplotlib.backend_bases import FigureCanvasBase
+
+    check_destination(path)
+    choose("picture format", Path(path).suffix[1:], FigureCanvasBase.get_supported_filetypes())

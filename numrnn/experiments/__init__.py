@@ -1,0 +1,1 @@
+"""Complete experiments, from training to the finished figure."""

@@ -1,0 +1,7 @@
+"""Plots. Each takes an optional matplotlib ``ax``, and returns the one it drew on."""
+
+from numrnn.plots.pages import sheet
+from numrnn.plots.performance import accuracy
+from numrnn.plots.traces import gates, path, states, steps
+
+__all__ = ["accuracy", "gates", "path", "sheet", "states", "steps"]

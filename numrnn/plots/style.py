@@ -1,0 +1,55 @@
+"""What all plots share: colours that colour-blind readers can tell apart, and plain axes."""
+
+from typing import TYPE_CHECKING
+
+from numrnn.cells import cell_name
+from numrnn.model import Model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's palette, and two more from Paul Tol's.
+PALETTE = [
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#332288",
+    "#882255",
+    "#000000",
+]
+GREY = "#777777"
+SHADE = "#E8E8E8"
+
+_CELLS = [
+    "lstm", "gru", "mi-lstm", "mi-gru", "gru-reset-before", "peephole-lstm", "mi-rnn",
+    "decoupled-gru", "elman",
+]  # fmt: skip
+
+
+def cell_colour(model: Model) -> str:
+    """The one colour that stands for this cell in every plot."""
+    return dict(zip(_CELLS, PALETTE)).get(cell_name(model.cell).partition(":")[0], GREY)
+
+
+def axes(ax: "Axes | None", width: float = 7.0, height: float = 3.4) -> "Axes":
+    """``ax``, or the axes of a new figure."""
+    if ax is None:
+        import matplotlib.pyplot as plt  # slow to import, so left until a plot is drawn
+
+        _, ax = plt.subplots(figsize=(width, height), layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def legend(ax: "Axes", *others: "Axes") -> None:
+    """One legend above the plot, for these axes' lines. Users' symbols in it stay text."""
+    handles = [handle for each in (ax, *others) for handle in each.get_legend_handles_labels()[0]]
+    box = ax.legend(
+        handles=handles, loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(handles), 5),
+        frameon=False, fontsize="small", borderaxespad=0.1, columnspacing=1.2, handlelength=1.5,
+    )  # fmt: skip
+    for text in box.get_texts():
+        text.set_parse_math(False)

@@ -1,0 +1,20 @@
+import matplotlib
+import pytest
+
+import numrnn as nr
+
+matplotlib.use("Agg")
+
+
+@pytest.fixture
+def counter():
+    """One LSTM unit, set by hand, that counts Dyck-1 exactly."""
+    model = nr.Model("lstm", task="dyck1", hidden=1)
+    for p in model.params.values():
+        p[...] = 0
+    for gate in "ifo":
+        model.params[f"b_{gate}"][...] = 50
+    model.params["W_g"][...] = [[50, -50]]
+    model.params["W_out"][...] = [[0], [20]]
+    model.params["b_out"][...] = [10, -8]
+    return model

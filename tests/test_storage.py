@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+import numrnn as nr
+from numrnn import storage
+
+
+@pytest.fixture
+def saved(tmp_path, counter):
+    counter.save(tmp_path / "model.npz")
+    return tmp_path / "model.npz"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {
+            "cell": "mi-rnn:activation=relu,bare=true",
+            "task": "shuffle3:crossing=false",
+            "seeds": [4, 2],
+        },
+        {
+            "cell": "peephole-lstm",
+            "task": "anbncn:max_n=40",
+            "layers": 2,
+            "seed": 5,
+            "dtype": "float64",
+        },
+        {"cell": "gru", "inputs": 3, "outputs": 5, "loss": "cross-entropy", "seeds": 1},
+    ],
+)
+def test_a_model_comes_back_whole(tmp_path, settings):
+    model = nr.Model(hidden=3, **settings)
+    model.save(tmp_path / "no-suffix")
+    loaded = nr.load(tmp_path / "no-suffix")
+    assert (repr(loaded), loaded.task, loaded.loss) == (repr(model), model.task, model.loss)
+    for name, p in model.params.items():
+        np.testing.assert_array_equal(loaded.params[name], p, strict=True)
+
+
+def test_an_existing_file_is_replaced_only_on_request(saved):
+    other = nr.Model("gru", 1, 1, 1)
+    with pytest.raises(FileExistsError, match="overwrite"):
+        other.save(saved)
+    assert nr.load(saved).alphabet == "()"
+    other.save(saved, overwrite=True)
+    assert nr.load(saved).alphabet is None
+
+
+def test_a_failed_write_leaves_the_old_file(saved, counter, monkeypatch):
+    def interrupted(file, **arrays):
+        file.write(b"half")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(np, "savez", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        counter.save(saved, overwrite=True)
+    assert list(saved.parent.iterdir()) == [saved]
+    assert nr.load(saved).accepts("()")
+
+
+def test_a_file_cut_anywhere_is_refused_by_name(saved):
+    whole = saved.read_bytes()
+    for size in range(0, len(whole), 97):
+        saved.write_bytes(whole[:size])
+        with pytest.raises(ValueError, match=r"model\.npz is not a numrnn model"):
+            nr.load(saved)
+
+
+@pytest.mark.parametrize("arrays", [{"x": np.zeros(3)}, {"numrnn": np.array([print], object)}])
+def test_foreign_and_pickled_files_are_refused(saved, arrays):
+    np.savez(saved, **arrays)
+    with pytest.raises(ValueError, match="not a numrnn model"):
+        nr.load(saved)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 99}, "format 99.*Upgrade"),
+        ({"hidden": 10**9}, "does not match"),
+        ({"cell": "gru"}, "differs in"),
+    ],
+)
+def test_a_header_that_does_not_fit_is_refused(saved, change, message):
+    header, arrays = storage.read_archive(saved)
+    storage.write_archive(saved, header | change, arrays)
+    with pytest.raises(ValueError, match=message):
+        nr.load(saved)
+
+
+def test_a_users_cell_is_never_taken_for_a_built_in_one(tmp_path):
+    class LSTM(nr.cells.LSTM):
+        pass
+
+    nr.Model(LSTM, 1, 1, 1).save(tmp_path / "own.npz")
+    with pytest.raises(ValueError, match="cell="):
+        nr.load(tmp_path / "own.npz")

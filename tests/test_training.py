@@ -1,0 +1,159 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+import numrnn as nr
+from numrnn.training import Cosine, Patience
+from numrnn.training.batches import Batches
+from numrnn.training.optimizers import OPTIMIZERS
+
+
+def train(*args, **settings):
+    return nr.train(*args, progress=False, **settings)
+
+
+@pytest.mark.parametrize("cell", ["lstm", "mi-lstm"])
+def test_lstms_count_beyond_their_training_lengths(cell):
+    assert np.median(nr.accuracy(train("dyck1", cell, seeds=5).model, "51-102")) == 1
+
+
+@pytest.mark.parametrize(("task", "cell"), [("dyck1", "gru"), ("anbn", "gru-reset-before")])
+def test_grus_fit_their_training_sets(task, cell):
+    assert np.median(nr.accuracy(train(task, cell, seeds=5).model, "train")) == 1
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_seeds_keep_their_own_schedule_and_clipping(optimizer):
+    settings = {
+        "recipe": "paper",
+        "optimizer": optimizer,
+        "clip": 0.05,
+        "dtype": "float64",
+        "epochs": 6,
+    }
+    settings |= {"schedule": "patience", "batch_size": 3, "rate": 100 if optimizer == "sgd" else 1}
+    together = train("anbn", seeds=6, **settings)
+    assert len(set(together.history["rate"][:, -1])) > 1
+    for k in (0, 5):
+        alone = train("anbn", seed=k, **settings)
+        np.testing.assert_array_equal(together.history["rate"][k], alone.history["rate"])
+        for name, p in alone.model.params.items():
+            np.testing.assert_allclose(together.model.params[name][k], p, atol=1e-8)
+
+
+def test_a_diverging_seed_is_reported_and_harms_no_other():
+    @dataclasses.dataclass(frozen=True)
+    class Sabotage(nr.training.Schedule):
+        def factor(self, progress, validation_losses):
+            return np.array([1, np.inf if progress > 0.5 else 1, 1])
+
+    with pytest.warns(UserWarning, match=r"Seeds \[1\] diverged"):
+        run = train("anbn", seeds=3, epochs=10, schedule=Sabotage())
+    healthy = train("anbn", seeds=3, epochs=10, schedule="constant")
+    assert run.diverged == [1]
+    assert "1 (diverged)" in repr(run.scores)
+    for name, p in run.model.params.items():
+        assert np.isfinite(p).all()
+        np.testing.assert_array_equal(p[[0, 2]], healthy.model.params[name][[0, 2]])
+
+
+def test_clipping_and_decay():
+    model = nr.Model("elman", 1, 1, 1, seeds=2, dtype="float64")
+    for p in model.params.values():
+        p[...] = 1
+    grads = {name: np.zeros_like(p) for name, p in model.params.items()}
+    grads["b_h"][:, 0], grads["b_out"][:, 0] = [3, 0.3], [4, 0.4]
+    norms = nr.Updater(model, "sgd", clip=1, recurrent_decay=2).update(grads, rate=0.1)
+    np.testing.assert_allclose(norms, [5, 0.5])
+    np.testing.assert_allclose(model.params["b_h"].ravel(), [0.94, 0.97])
+    assert model.params["U_h"].ravel().tolist() == [0.8, 0.8]
+    assert (model.params["W_h"] == 1).all()
+
+
+def test_schedules():
+    losses = np.array([[5, 4, 3, 2, 1], [5, 6, 4, 4, 4.5], [1, 2, 2, 2, 2]]).T
+    assert Patience().factor(0, losses).tolist() == [1, 1 / 8, 1 / 16]
+    assert Patience(epochs=2).factor(0, losses).tolist() == [1, 1 / 2, 1 / 4]
+    assert Patience().factor(0, losses[:0]).tolist() == [1, 1, 1]
+    assert [Cosine().factor(p, losses) for p in (0, 0.5, 1)] == pytest.approx([1, 0.5, 0])
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize("size", [1, 7, 500])
+def test_an_epoch_shows_each_word_once(grouped, size):
+    task = nr.get_task("dyck2")
+    words = task.sample(60, 2, 30, rng=0)
+    batches = Batches(task, words, nr.Recipe(batch_size=size, group_by_length=grouped), 0)
+    seen = [
+        "".join(task.alphabet[k] for k in ids[:n])
+        for _, b in batches.epoch(3)
+        for ids, n in zip(b.inputs, b.lengths)
+    ]
+    assert sorted(seen) == sorted(words)
+
+
+def test_a_curriculum_starts_short():
+    task = nr.get_task("dyck1")
+    batches = Batches(task, task.words(), nr.Recipe(epochs=2, curriculum=0.5), 0)
+    longest = [batch.lengths.max() for _, batch in batches.epoch(0)]
+    assert max(longest[:50]) <= 14 < 40 <= max(longest)
+
+
+def test_the_paper_recipes():
+    mali = nr.get_recipe("shuffle2", recipe="paper")
+    assert (mali.layers, mali.batch_size, mali.rate, mali.schedule) == (
+        1,
+        50,
+        0.2,
+        Patience(1, 0.5),
+    )
+    assert nr.get_recipe("anbncn", recipe="paper").max_n == 40
+    run = train("anbn", recipe="paper", seeds=2, epochs=30)
+    assert run.history["reach"].shape == (2, 3)
+    assert (run.scores["best reach"] >= run.scores["reach"]).all()
+
+
+def test_a_recipe_prints_every_setting_in_a_form_that_it_takes():
+    recipe = nr.get_recipe("Dyck-1", "MI_LSTM", optimizer="rmsprop:decay=0.5")
+    assert [line.split()[0] for line in repr(recipe).splitlines()] == [
+        f.name for f in dataclasses.fields(recipe)
+    ]
+    assert nr.Recipe().replace(**recipe.as_dict()) == recipe
+
+
+def test_scores_show_every_seed_and_never_round_up_to_100():
+    scores = nr.training.Scores(
+        nr.Model("gru", 1, 1, 1, seeds=2), {"<set>": np.array([0.999999, 1])}
+    )
+    assert repr(scores).split() == [
+        "seed",
+        "<set>",
+        "0",
+        "99.99%",
+        "1",
+        "100.00%",
+        "median",
+        "99.99%",
+        "max",
+        "100.00%",
+    ]
+    assert "<th>&lt;set&gt;</th>" in scores._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"epoch": 3}, "Did you mean 'epochs'"),
+        ({"epochs": 0}, "epochs must be"),
+        ({"rate": float("nan")}, "rate must be"),
+        ({"clip": 0}, "clip must be"),
+        ({"optimizer": "adamw"}, "sgd, momentum, rmsprop, adam"),
+        ({"optimizer": "adam:beta2=1"}, "below 1"),
+        ({"recipe": "best"}, "tuned, paper"),
+        ({"max_n": 5}, "not to dyck1"),
+    ],
+)
+def test_bad_settings_are_refused(settings, message):
+    with pytest.raises(ValueError, match=message):
+        train("dyck1", **settings)
