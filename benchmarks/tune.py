@@ -2,7 +2,7 @@
 
     python benchmarks/tune.py [TASK ...]
 
-For each task and cell it takes the better of two starting points, and then tries each
+For each task and cell it takes the best of three starting points, and then tries each
 value of each setting in turn, keeping what helps. It uses other seeds and other data than
 any reported result. Every trial is appended to tuning.csv, so a stopped search resumes.
 """
@@ -21,23 +21,10 @@ LOG = Path(__file__).with_name("tuning.csv")
 SEEDS, DATA_SEED = range(100, 110), 1
 EPOCHS = {"anbn": 3000, "dyck1": 10, "shuffle6": 10}
 
+SETTINGS = ("rate", "gate_bias", "input_scale", "recurrent_decay", "clip", "curriculum")
 STARTS = [
-    {
-        "rate": 0.1,
-        "gate_bias": 3,
-        "input_scale": 8,
-        "recurrent_decay": 2,
-        "clip": 0.001,
-        "curriculum": 0,
-    },
-    {
-        "rate": 0.03,
-        "gate_bias": 0,
-        "input_scale": 1,
-        "recurrent_decay": 0,
-        "clip": 0.001,
-        "curriculum": 0,
-    },
+    dict(zip(SETTINGS, values))
+    for values in [(0.1, 3, 8, 2, 0.001, 0), (0.03, 0, 1, 0, 0.001, 0), (0.03, 1, 1, 6, 0.001, 0.3)]
 ]
 GRID = {
     "rate": [0.01, 0.03, 0.1],
@@ -46,6 +33,7 @@ GRID = {
     "gate_bias": [0, 1, 3],
     "clip": [None, 0.001],
     "curriculum": [0, 0.3],
+    "output_prior": [True],
 }
 
 
@@ -75,7 +63,7 @@ def trial(task: str, cell: str, settings: dict) -> float:
             data_seed=DATA_SEED,
             epochs=EPOCHS[task],
             progress=False,
-            **settings,
+            **{"output_prior": False} | settings,
         )
         score = round(validation_accuracy(run.model), 4)
         csv.writer(log, lineterminator="\n").writerow([*key, score])
@@ -86,7 +74,8 @@ def search(task: str, cell: str) -> dict:
     """The best settings found. On a tie, the earlier ones stay."""
     idle = {"curriculum"} if task == "anbn" else set()  # all ten words are one batch
     idle |= set() if nr.cells.get_cell(cell).open_gates else {"gate_bias"}
-    best = max(STARTS, key=lambda settings: trial(task, cell, settings))
+    starts = [start | {"curriculum": 0} if task == "anbn" else start for start in STARTS]
+    best = max(starts, key=lambda settings: trial(task, cell, settings))
     for name, values in GRID.items():
         if name not in idle:
             candidates = [best, *(best | {name: value} for value in values)]
@@ -97,10 +86,8 @@ def search(task: str, cell: str) -> dict:
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Seeds .* diverged")  # such a trial just scores badly
     for task in sys.argv[1:] or EPOCHS:
-        print(f"{task}: {', '.join(STARTS[0])}")
+        print(f"{task}: {', '.join(SETTINGS)}, output_prior")
         for cell in nr.cells.CELLS:
             best = search(task, cell)
-            print(
-                f"    {cell!r}: {tuple(best.values())},  # {trial(task, cell, best):.1%}",
-                flush=True,
-            )
+            values = (*(best[name] for name in SETTINGS), "output_prior" in best)
+            print(f"    {cell!r}: {values},  # {trial(task, cell, best):.1%}", flush=True)

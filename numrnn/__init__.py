@@ -9,16 +9,18 @@
 __version__ = "0.1.0"
 
 from numrnn import analysis, cells, plots, rules, tasks, training
-from numrnn.analysis import check_cell, gradcheck, random_batch
+from numrnn.analysis import check_cell, check_rule, gradcheck, random_batch
 from numrnn.cells import Cell
+from numrnn.memory import Memory
 from numrnn.model import Model
 from numrnn.rules import Rule, gradient
 from numrnn.storage import load
 from numrnn.tasks import Batch, get_task
-from numrnn.training import Recipe, Updater, accuracy, evaluate, get_recipe, reach, train
+from numrnn.training import Recipe, Stream, Updater, accuracy, evaluate, get_recipe, reach, train
 
 __all__ = [
-    "Batch", "Cell", "Model", "Recipe", "Rule", "Updater", "accuracy", "analysis", "cells",
-    "check_cell", "evaluate", "get_recipe", "get_task", "gradcheck", "gradient", "load", "plots",
-    "random_batch", "reach", "rules", "tasks", "train", "training",
+    "Batch", "Cell", "Memory", "Model", "Recipe", "Rule", "Stream", "Updater", "accuracy",
+    "analysis", "cells", "check_cell", "check_rule", "evaluate", "get_recipe", "get_task",
+    "gradcheck", "gradient", "load", "plots", "random_batch", "reach", "rules", "tasks", "train",
+    "training",
 ]  # fmt: skip

@@ -5,6 +5,7 @@ is one contiguous slice; seeds and batch come last so that one NumPy call serves
 Any further axes, such as time or several directions of differentiation, go in front.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,17 @@ def matvec(matrix: Array, v: Array) -> Array:
 def outer_sum(delta: Array, v: Array) -> Array:
     """Σ δvᵀ over the batch, ``(seeds, m, n)``, for variables with m and n features."""
     return delta.transpose(1, 0, 2) @ v.transpose(1, 2, 0)
+
+
+def by_sequence(matrices: Array) -> Array:
+    """Matrices ``(m, n, seeds, batch)`` as ``(seeds, batch, m, n)``, so that ``@`` applies."""
+    return np.ascontiguousarray(matrices.transpose(2, 3, 0, 1))
+
+
+@functools.lru_cache(maxsize=32)
+def constant(value: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """A read-only array of one value, which takes no memory."""
+    return np.broadcast_to(np.array(value, dtype), shape)
 
 
 def accumulate(totals: Named, name: str, term: Array) -> None:

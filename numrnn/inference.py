@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn.arrays import Array, Named
+from numrnn.arrays import Array, Named, by_sequence
 from numrnn.initialization import kind_of
-from numrnn.network import Network, Step
+from numrnn.network import Network
 from numrnn.readout import Readout
+from numrnn.step import Step
 from numrnn.tasks import Language, Task
 
 if TYPE_CHECKING:
@@ -67,14 +68,22 @@ def step(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> Array:
     return model.unstack(_one_step(model, x, state).state[..., 0].T.copy())
 
 
-def jacobians(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> tuple[Array, Named]:
+def jacobians(
+    model: Model, x: str | ArrayLike, state: ArrayLike | None
+) -> tuple[Array, Named, by_sequence]:
     taken = _one_step(model, x, state)
     J, Ds = taken.dense()
     # F[k, (i, j)] = D[k, i]·v[j] for each linear map
-    F = taken.net.unpack([np.einsum("sbki,jsb->ksij", D, v) for D, v in zip(Ds, taken.inputs)])
-    return model.unstack(J[:, 0]), {
+    F = taken.net.unpack([np.einsum("kisb,jsb->ksij", D, v) for D, v in zip(Ds, taken.inputs)])
+    return model.unstack(by_sequence(J)[:, 0]), {
         name: model.unstack(block.swapaxes(0, 1)) for name, block in F.items()
     }
+
+
+def check_single(model: Model) -> None:
+    """Check that ``model`` is one network."""
+    if len(model) > 1:
+        raise ValueError(f"This needs one network, not {len(model)}. Pick one with model[k].")
 
 
 def task_of(model: Model) -> Task:
@@ -124,6 +133,8 @@ def check_width(name: str, sequences: Array, width: int) -> None:
 
 
 def _one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:
+    if model.memory:
+        raise ValueError("A model with memory= depends on more than its last state. Use trace.")
     if isinstance(x, str):
         alphabet = list(task_of(model).alphabet)
         if x not in alphabet:

@@ -8,6 +8,9 @@ from numrnn.arguments import choose, real_number
 from numrnn.arrays import Named
 from numrnn.cells import Cell
 
+RETRIEVAL_WEIGHTS = ("gamma", "V_out")
+"""The weights through which a memory acts. They start at zero, and decay as U does."""
+
 GateBias = float | Mapping[str, float] | None
 
 
@@ -37,7 +40,7 @@ def initial_params(
 ) -> Named:
     """One network's parameters: uniform in ±1/√hidden, but for those with a set start."""
     fixed = {f"{name}_{gate}": 1.0 for name in ("alpha", "beta1", "beta2") for gate in cell.gates}
-    fixed |= dict.fromkeys(cell.vectors, 0.0)
+    fixed |= dict.fromkeys([*cell.vectors, *RETRIEVAL_WEIGHTS], 0.0)
     fixed |= {f"b_{gate}": bias for gate, bias in gate_biases(cell, gate_bias).items()}
     scale = {f"W_{gate}": real_number("input_scale", input_scale, least=0) for gate in cell.gates}
 

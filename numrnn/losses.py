@@ -9,12 +9,19 @@ import numpy as np
 from numrnn.arrays import Array
 from numrnn.cells import sigmoid, sigmoid_slope
 
+RAREST = np.exp(-10)
+
 
 class SquaredError:
     """y = σ(z), with ℓ the mean of (y − target)². Targets are ``(positions, outputs)``."""
 
     def outputs(self, z: Array) -> Array:
         return sigmoid(z)
+
+    def prior(self, targets: Array, outputs: int) -> Array:
+        """The logits that give each output its mean target."""
+        mean = np.clip(targets.mean(axis=0), RAREST, 1 - RAREST)
+        return np.log(mean / (1 - mean))
 
     def __call__(self, z: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
         """Each seed's weighted loss, and ∂loss/∂z."""
@@ -30,6 +37,10 @@ class CrossEntropy:
     def outputs(self, z: Array) -> Array:
         y = np.exp(z - z.max(axis=0))
         return y / y.sum(axis=0)
+
+    def prior(self, targets: Array, outputs: int) -> Array:
+        """The logits that give each symbol its frequency."""
+        return np.log(np.maximum(np.bincount(targets, minlength=outputs) / len(targets), RAREST))
 
     def __call__(self, z: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
         """Each seed's weighted loss, and ∂loss/∂z = y − onehot(target)."""

@@ -19,6 +19,7 @@ from numrnn.cells.layer import Layer
 from numrnn.cells.validate import validate
 from numrnn.initialization import GateBias, initial_params
 from numrnn.losses import LOSSES
+from numrnn.memory import Memory, get_memory
 from numrnn.tasks import Task, get_task, task_name
 from numrnn.torch_weights import convert_torch
 
@@ -36,6 +37,8 @@ class Model:
         Gives the model an alphabet, and so sets ``inputs``, ``outputs`` and ``loss``.
     loss
         ``"mse"`` on sigmoid outputs, the default, or ``"cross-entropy"`` on softmax outputs.
+    memory
+        An attention :class:`Memory` over the top layer's earlier states, for the rule "sab".
     seed, seeds
         ``seed=k`` makes one network. ``seeds=N`` makes those of seeds 0 to N − 1, and
         ``seeds=[…]`` those listed; parameters and results then have a leading axis for them.
@@ -60,6 +63,7 @@ class Model:
         layers: int = 1,
         task: str | Task | type[Task] | None = None,
         loss: str | None = None,
+        memory: Memory | str | None = None,
         dtype: DTypeLike = "float32",
         seed: int | None = None,
         seeds: int | Sequence[int] | None = None,
@@ -82,6 +86,7 @@ class Model:
         self.outputs = whole_number("outputs", outputs)
         self.layers = whole_number("layers", layers)
         self.loss = choose("loss", loss or "mse", LOSSES)
+        self.memory = get_memory(memory)
         self.dtype = _float_type(dtype)
         self.seeds = _seed_list(seed, seeds)
         """The seed of each network."""
@@ -96,6 +101,7 @@ class Model:
             shapes = Layer(self.cell).shapes(self.hidden if k else self.inputs, self.hidden)
             self.shapes |= {prefix + name: shape for name, shape in shapes.items()}
         self.shapes |= {"W_out": (self.outputs, self.hidden), "b_out": (self.outputs,)}
+        self.shapes |= self.memory.shapes(self.hidden, self.outputs) if self.memory else {}
 
         drawn = [
             initial_params(self.cell, self.shapes, self.hidden, k, gate_bias, input_scale)
@@ -170,8 +176,8 @@ class Model:
 
     def count_params(self, readout: bool = True) -> int:
         """The number of parameters in one network, with or without the readout's."""
-        total = sum(math.prod(shape) for shape in self.shapes.values())
-        return total - (not readout) * (math.prod(self.shapes["W_out"]) + self.outputs)
+        counted = [name for name in self.shapes if readout or not name.endswith("_out")]
+        return sum(math.prod(self.shapes[name]) for name in counted)
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the model to an ``.npz`` file, which :func:`numrnn.load` reads."""
@@ -206,10 +212,11 @@ class Model:
 
     def __repr__(self) -> str:
         task = f", task={task_name(self.task)!r}" if self.task else ""
+        memory = f", memory='{self.memory}'" if self.memory else ""
         seeds = f"seeds={list(self.seeds)}" if self.is_ensemble else f"seed={self.seeds[0]}"
         return (
             f"Model({cell_name(self.cell)!r}, inputs={self.inputs}, hidden={self.hidden}, "
-            f"outputs={self.outputs}, layers={self.layers}{task}, "
+            f"outputs={self.outputs}, layers={self.layers}{task}{memory}, "
             f"dtype={self.dtype.name!r}, {seeds})"
         )
 

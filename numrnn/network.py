@@ -7,20 +7,32 @@ one for each linear map z = Θv of each layer.
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from numrnn.arrays import Array, Named, accumulate, join, rows
+from numrnn.arrays import Array, Named, accumulate, constant, join, rows
 from numrnn.cells.layer import Layer
+from numrnn.memory import Attention, Bank
+from numrnn.step import Step
 
 if TYPE_CHECKING:
     from numrnn.model import Model
 
 STEPS_PER_CHUNK = 64
 """Long sequences are handled this many steps at a time, so that memory does not grow."""
+
+
+@dataclass
+class Cursor:
+    """Where a run has got to. Given to another run, it makes that one carry on from there."""
+
+    state: Array | None = None
+    bank: Bank | None = None
+    influence: Any = None
+    """What an online rule knows of ∂s/∂θ."""
 
 
 class Network:
@@ -39,6 +51,9 @@ class Network:
             }
             layer.load(own, constants=["1", "x"] if layer is self.layers[0] else ["1"])
         self.maps = [linear for layer in self.layers for linear in layer.maps]
+        self.map_shapes = [linear.matrix.shape[1:] for linear in self.maps]
+        """The rows and columns of each linear map."""
+        self.attention = Attention(model.memory, self.params) if model.memory else None
 
         n, states = model.hidden, model.cell.states
         self.size = n * len(states) * model.layers
@@ -73,27 +88,28 @@ class Network:
 
     def step(self, x: Array, s: Array, trace: Named | None = None) -> Step:
         """One step from state ``s``. If given, ``trace`` receives every variable by name."""
-        one = _constant(1, (1, *s.shape[1:]), s.dtype)
-        records, new_states = [], []
+        one = constant(1, (1, *s.shape[1:]), s.dtype)
+        below, records, new_states = x, [], []
         for layer, parts, prefix in zip(self.layers, self.parts, self.model.prefixes):
             values = {name: s[index] for name, index in parts.items()}
-            values["x"], values["1"] = x, one
+            values["x"], values["1"] = below, one
             records.append(layer.forward(values))
             new_states += [values[name] for name in self.primed]
-            x = values["h'"]
+            below = values["h'"]
             if trace is not None:
                 trace.update({prefix + name: value for name, value in values.items()})
-        return Step(self, records, join(new_states))
+        return Step(self, x, s, records, join(new_states))
 
     def run(
         self,
         inputs: Array,
         lengths: Array | None = None,
-        s: Array | None = None,
+        cursor: Cursor | None = None,
         trace: Named | None = None,
     ) -> Iterator[Step]:
-        """Step through a batch of inputs, one step at a time and keeping nothing."""
-        s = self.start(len(inputs)) if s is None else s
+        """Step through a batch of inputs, keeping nothing but the ``cursor``."""
+        at = cursor or Cursor()
+        s = self.start(len(inputs)) if at.state is None else at.state
         lengths = np.array([inputs.shape[1]]) if lengths is None else lengths
         shortest = int(lengths.min())
         for first in range(0, inputs.shape[1], STEPS_PER_CHUNK):
@@ -102,8 +118,20 @@ class Network:
                     # Left to run on padding, a state could overflow and spoil the gradient.
                     s = s * (t < lengths)
                 step = self.step(x, s, trace)
-                s = step.state
+                if self.attention is not None:
+                    self._attend(self.attention, step, at, trace)
+                s = at.state = step.state
                 yield step
+
+    def _attend(self, attention: Attention, step: Step, at: Cursor, trace: Named | None) -> None:
+        """Replace the top layer's h by its combination with what the memory retrieves."""
+        h_cell = step.state[self.top]
+        recall, at.bank = attention.recall(at.bank or attention.empty(h_cell), h_cell)
+        step.recall, step.state = recall, step.state.copy()
+        step.state[self.top] = recall.h
+        if trace is not None:
+            top = self.model.prefixes[-1]
+            trace |= {f"{top}h'": recall.h, f"{top}h_cell": h_cell, "summary": recall.summary}
 
     def unpack(self, gradients: Sequence[Array]) -> Named:
         """Turn one gradient ``(…, seeds, rows, columns)`` per linear map into named ones."""
@@ -114,74 +142,3 @@ class Network:
                 for name, part in linear.unpack(gradient).items():
                     accumulate(named, prefix + name, part)
         return named
-
-
-class Step:
-    """One step that has been taken, and its derivatives."""
-
-    def __init__(self, net: Network, records: list[list[Any]], state: Array) -> None:
-        self.net = net
-        self.records = records
-        self.state = state
-        """The new state s′."""
-
-    @property
-    def output(self) -> Array:
-        """What the readout sees."""
-        return self.state[self.net.top]
-
-    @property
-    def inputs(self) -> list[Array]:
-        """The vector v that each linear map z = Θv was given."""
-        pairs = zip(self.net.layers, self.records)
-        return [records[k] for layer, records in pairs for k in layer.map_positions]
-
-    def pull(self, adjoint: Array) -> tuple[Array, list[Array]]:
-        """Jᵀλ for an adjoint λ of s′, and each linear map's δ, such that Fᵀλ = δvᵀ."""
-        net = self.net
-        zero = _constant(0, adjoint[net.top].shape, adjoint.dtype)
-        old: list[Array] = []
-        deltas: list[Array] = []
-        from_above = None
-        for layer, parts, records in zip(net.layers[::-1], net.parts[::-1], self.records[::-1]):
-            adjoints = {name: adjoint[index] for name, index in zip(net.primed, parts.values())}
-            adjoints["0"] = zero
-            if from_above is not None:
-                accumulate(adjoints, "h'", from_above)
-            deltas[:0] = layer.pull(records, adjoints)
-            old[:0] = [adjoints.get(name, zero) for name in parts]
-            from_above = adjoints.get("x")
-        return join(old), deltas
-
-    def push(self, tangent: Array) -> Array:
-        """Jv for a tangent v of s."""
-        net = self.net
-        zero = _constant(0, tangent[net.top].shape, tangent.dtype)
-        new: list[Array] = []
-        from_below: Named = {}
-        for layer, parts, records in zip(net.layers, net.parts, self.records):
-            tangents = {name: tangent[index] for name, index in parts.items()} | from_below
-            layer.push(records, tangents)
-            new += [tangents.get(name, zero) for name in net.primed]
-            from_below = {"x": tangents.get("h'", zero)}
-        return join(new)
-
-    def dense(self) -> tuple[Array, list[Array]]:
-        """J, ``(seeds, batch, S, S)``, and each map's D = ∂s′/∂z, ``(seeds, batch, S, rows)``.
-
-        Row k of each comes from pulling back the k-th unit vector. All go at once.
-        """
-        size = self.net.size
-        unit_vectors = np.zeros((size, *self.state.shape), self.state.dtype)
-        unit_vectors[range(size), range(size)] = 1
-        J, Ds = self.pull(unit_vectors)
-        return _by_sequence(J), [_by_sequence(D) for D in Ds]
-
-
-def _by_sequence(matrix: Array) -> Array:
-    return np.ascontiguousarray(matrix.transpose(2, 3, 0, 1))
-
-
-@functools.lru_cache(maxsize=32)
-def _constant(value: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    return np.broadcast_to(np.array(value, dtype), shape)

@@ -1,14 +1,21 @@
-"""The readout: logits z = W_out h + b_out from the top layer, and the loss on them."""
+"""The readout: logits z = W_out h + b_out from the top layer, and the loss on them.
+
+A model with a memory adds V_out σ, where σ is the summary of what it retrieved.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
-from numrnn.arrays import Array, Named, outer_sum
+from numrnn.arrays import Array, Named, constant, join, outer_sum
 from numrnn.cells.linear import Linear
 from numrnn.losses import LOSSES
-from numrnn.network import STEPS_PER_CHUNK, Network, Step
+from numrnn.network import STEPS_PER_CHUNK, Cursor, Network
+from numrnn.step import Step
+from numrnn.tasks import Batch
+
+STEPS_PER_SCORE = 8  # scoring a few steps together saves NumPy calls
 
 
 class Readout:
@@ -17,14 +24,15 @@ class Readout:
     def __init__(self, net: Network) -> None:
         self.net = net
         self.criterion = LOSSES[net.model.loss]
-        self.linear = Linear("z", ["out"], {"h": "W", "1": "b"})
+        summary = {"summary": "memory.V"} if net.attention else {}
+        self.linear = Linear("z", ["out"], {"h": "W", **summary, "1": "b"})
         self.linear.load(net.params, constants=["1"])
         self.loss = np.zeros(net.seeds, net.dtype)
         self._gradient = np.zeros_like(self.linear.matrix)
 
     def outputs(self, steps: Iterable[Step]) -> Iterator[Array]:
         """The outputs y, in chunks ``(outputs, seeds, time, batch)`` of consecutive steps."""
-        remaining = (step.output for step in steps)
+        remaining = (step.outputs for step in steps)
         while chunk := list(islice(remaining, STEPS_PER_CHUNK)):
             z, _ = self._logits(chunk)
             yield self.criterion.outputs(z).reshape(*z.shape[:2], len(chunk), -1)
@@ -32,9 +40,10 @@ class Readout:
     def score(self, steps: Sequence[Step], targets: Array, weights: Array) -> Array:
         """Add these steps' loss, and return q = ∂ℓₜ/∂sₜ, ``(time, S, seeds, batch)``.
 
-        ``targets`` and ``weights`` begin with the axes ``(batch, time)``.
+        ``targets`` and ``weights`` begin with the axes ``(batch, time)``. For a model with a
+        memory, q has further rows after the first S, which hold ∂ℓₜ/∂σₜ.
         """
-        z, v = self._logits([step.output for step in steps])
+        z, v = self._logits([step.outputs for step in steps])
         targets = targets.swapaxes(0, 1).reshape(-1, *targets.shape[2:])
         loss, dz = self.criterion(z, targets, weights.T.astype(z.dtype).ravel())
         adjoints = {"z": dz, "0": dz}
@@ -42,26 +51,41 @@ class Readout:
         self.loss += loss
         self._gradient += outer_sum(dz, v)
 
-        q = np.zeros((len(steps), *steps[0].state.shape), z.dtype)
-        q[self.net.top] = (
-            adjoints["h"].reshape(-1, self.net.seeds, *weights.T.shape).transpose(2, 0, 1, 3)
-        )
-        return q
+        def by_step(name: str) -> Array:
+            return (
+                adjoints[name].reshape(-1, self.net.seeds, *weights.T.shape).transpose(2, 0, 1, 3)
+            )
 
-    def score_all(self, steps: Iterator[Step], targets: Array, weights: Array) -> Array:
-        """Score a whole run without keeping it, and return the loss so far."""
-        for start in range(0, weights.shape[1], STEPS_PER_CHUNK):
-            now = slice(start, start + STEPS_PER_CHUNK)
-            self.score(list(islice(steps, STEPS_PER_CHUNK)), targets[:, now], weights[:, now])
+        q = np.zeros((len(steps), *steps[0].state.shape), z.dtype)
+        q[self.net.top] = by_step("h")
+        return join([q, by_step("summary")]) if self.net.attention else q
+
+    def scored(
+        self, steps: Iterator[Step], targets: Array, mask: Array, total: int = 1
+    ) -> Iterator[tuple[Step, Array]]:
+        """Each step with its q, keeping only a few at a time. The loss is divided by ``total``."""
+        for start in range(0, mask.shape[1], STEPS_PER_SCORE):
+            now = slice(start, start + STEPS_PER_SCORE)
+            chunk = list(islice(steps, STEPS_PER_SCORE))
+            yield from zip(chunk, self.score(chunk, targets[:, now], mask[:, now] / total))
+
+    def summed_loss(self, batch: Batch, cursor: Cursor | None = None) -> Array:
+        """Run over ``batch``, and return each seed's loss so far, summed over steps."""
+        steps = self.net.run(batch.inputs, batch.lengths, cursor)
+        for _ in self.scored(steps, batch.targets, batch.mask):
+            pass
         return self.loss
 
     def gradient(self) -> Named:
         """The gradient of the loss so far, for the readout's parameters."""
         return self.linear.unpack(self._gradient)
 
-    def _logits(self, outputs: list[Array]) -> tuple[Array, Array]:
+    def _logits(self, outputs: list[list[Array]]) -> tuple[Array, Array]:
         # Steps side by side are just a wider batch, which takes one product.
-        h = np.concatenate(outputs, axis=-1)
-        values = {"h": h, "1": np.ones((1, *h.shape[1:]), h.dtype)}
+        values = {
+            name: np.concatenate(series, axis=-1)
+            for name, series in zip(self.linear.sources, zip(*outputs))
+        }
+        values["1"] = constant(1, (1, *values["h"].shape[1:]), self.net.dtype)
         v = self.linear.forward(values)
         return values["z"], v

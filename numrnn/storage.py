@@ -45,6 +45,7 @@ def save(model: Model, path: str | os.PathLike[str], overwrite: bool = False) ->
         "own": [part for part in ("cell", "task") if _is_users(getattr(model, part))],
         "seeds": model.seeds if model.is_ensemble else None,
         "seed": None if model.is_ensemble else model.seeds[0],
+        "memory": model.memory and str(model.memory),
         "dtype": model.dtype.name,
         **{name: getattr(model, name) for name in _SIZES},
     }
@@ -74,7 +75,7 @@ def load(
         model = Model(
             get_cell(cell or header["cell"]),
             task=get_task(task or header["task"]) if task or header["task"] else None,
-            **{name: header[name] for name in (*_SIZES, "dtype", "seed", "seeds")},
+            **{name: header[name] for name in (*_SIZES, "memory", "dtype", "seed", "seeds")},
         )
         if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (
             None,

@@ -240,3 +240,11 @@ def test_bad_files_are_explained(tmp_path, content, message):
     (tmp_path / "words").write_bytes(content)
     with pytest.raises(ValueError, match=message):
         read_words(tmp_path / "words", Dyck(1))
+
+
+def test_the_copy_task():
+    task = nr.get_task("copy:delay=2,letters=3")
+    targets = task.batch("cab..???").targets[0]
+    assert "".join(task.alphabet[k] for k in targets) == ".....cab"
+    words = [word for name in task.sets for word in task.words(name)]
+    assert sorted(words) == ["".join(s) + "..???" for s in itertools.product("abc", repeat=3)]

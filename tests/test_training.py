@@ -6,7 +6,7 @@ import pytest
 import numrnn as nr
 from numrnn.training import Cosine, Patience
 from numrnn.training.batches import Batches
-from numrnn.training.optimizers import OPTIMIZERS
+from numrnn.optimizers import OPTIMIZERS
 
 
 def train(*args, **settings):

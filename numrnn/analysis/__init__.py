@@ -1,16 +1,14 @@
 """Checking derivatives, and looking inside trained networks."""
 
+from numrnn.analysis.assignment import Signals, credit, influence, retrievals, signals
 from numrnn.analysis.cell_check import check_cell, random_batch
 from numrnn.analysis.counting import counting_unit, first_mistake
 from numrnn.analysis.gradient_check import gradcheck
 from numrnn.analysis.report import Block, Report
+from numrnn.analysis.rule_check import Comparison, RuleReport, check_rule, compare, compare_rules
 
 __all__ = [
-    "Block",
-    "Report",
-    "check_cell",
-    "counting_unit",
-    "first_mistake",
-    "gradcheck",
-    "random_batch",
-]
+    "Block", "Comparison", "Report", "RuleReport", "Signals", "check_cell", "check_rule", "compare",
+    "compare_rules", "counting_unit", "credit", "first_mistake", "gradcheck", "influence",
+    "random_batch", "retrievals", "signals",
+]  # fmt: skip

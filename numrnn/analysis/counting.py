@@ -4,7 +4,7 @@ import numpy as np
 
 from numrnn.arguments import choose
 from numrnn.arrays import Array
-from numrnn.inference import language_of
+from numrnn.inference import check_single, language_of
 from numrnn.model import Model
 
 
@@ -13,8 +13,7 @@ def traced(model: Model, word: str, variable: str | None = None) -> tuple[str, A
 
     The default is the cell's last state, the one that can count: the LSTM's c, the GRU's h.
     """
-    if len(model) > 1:
-        raise ValueError(f"This needs one network, not {len(model)}. Pick one with model[k].")
+    check_single(model)
     trace = model[0].trace(word)
     name = choose("variable", variable or model.cell.states[-1], trace)
     return name, trace[name]
@@ -30,6 +29,7 @@ def counting_unit(model: Model, word: str) -> int:
 
 def first_mistake(model: Model, word: str) -> int | None:
     """The first row of ``model.predict(word)`` that is wrong, or None, for one network."""
+    check_single(model)
     targets = language_of(model).batch(word).targets[0]
     wrong = np.flatnonzero(((model[0].predict(word) > 0.5) != targets).any(axis=1))
     return int(wrong[0]) if len(wrong) else None

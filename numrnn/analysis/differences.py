@@ -13,7 +13,7 @@ from numrnn.arrays import Array, Named
 
 STEPS = (1e-5, 1e-4, 1e-3, 1e-6, 1e-7)
 
-FLOOR = 1e-6
+FLOOR = 1e-5
 """Blocks smaller than this share of the function's scale are judged as if they were that large."""
 
 MOST_ENTRIES = 3000

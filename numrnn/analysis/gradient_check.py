@@ -10,9 +10,9 @@ from numrnn.analysis.differences import SAMPLED_PER_BLOCK, Differences
 from numrnn.analysis.report import Block, Report
 from numrnn.arrays import Array, Named
 from numrnn.model import Model
-from numrnn.network import Network
+from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
-from numrnn.rules import Episode, Rule, get_rule
+from numrnn.rules import Episode, Rule, exact_rule, get_rule
 from numrnn.tasks import Batch
 
 REDRAWS = 5
@@ -24,12 +24,12 @@ def gradcheck(
     claimed: Mapping[str, ArrayLike] | None = None,
     *,
     adjoints: Mapping[str, ArrayLike] | None = None,
-    rule: str | Rule | type[Rule] = "bptt",
+    rule: str | Rule | type[Rule] | None = None,
     rng: int | np.random.Generator = 0,
 ) -> Report:
     """Compare a gradient with central differences in float64. The report is true if they agree.
 
-    ``gradcheck(model, batch)`` checks the gradient that ``rule`` gives. It works on a copy,
+    ``gradcheck(model, batch)`` checks the exact gradient, or ``rule``'s. It works on a copy,
     with noise added to every parameter and from a random state, since zeros hide mistakes.
 
     ``gradcheck(loss_fn, params, claimed)`` checks your own ``claimed`` gradients of
@@ -54,7 +54,7 @@ def gradcheck(
         and claimed is None
         and adjoints is None
     ):
-        return _check_model(subject, at, get_rule(rule), generator)
+        return _check_model(subject, at, get_rule(rule or exact_rule(subject)), generator)
     if callable(subject) and isinstance(at, Mapping) and isinstance(claimed, Mapping):
         return _check_function(subject, at, claimed, adjoints, generator)
     raise TypeError(
@@ -85,10 +85,10 @@ def _check_model(model: Model, batch: Batch, rule: Rule, rng: np.random.Generato
 
         def losses(stacked: Named, start: Array = start, copy: Model = copy) -> Array:
             net = Network(with_params(copy, stacked))
-            steps = net.run(batch.inputs, batch.lengths, start.repeat(net.seeds, axis=1))
-            return Readout(net).score_all(steps, batch.targets, batch.weights)
+            cursor = Cursor(start.repeat(net.seeds, axis=1))
+            return Readout(net).summed_loss(batch, cursor) / batch.lengths.sum()
 
-        grads = Episode(copy, batch, start.repeat(len(copy), axis=1)).gradient(rule)
+        grads = rule.gradient(Episode(copy, batch, cursor=Cursor(start.repeat(len(copy), axis=1))))
         blocks, near_kink = [], False
         for k, network in enumerate(copy):
             claimed = {name: g[k] for name, g in grads.items()}

@@ -49,7 +49,13 @@ class Cell:
     open_gates: ClassVar[tuple[str, ...]] = ()
     """The gates that a recipe's ``gate_bias`` opens at the start of training."""
 
+    derived: ClassVar[tuple[str, ...]] = ()
+    """The states that are computed afresh from other new states, as the LSTM's h is from c."""
+
     step: Callable[..., Result]
+
+    saturation: Callable[..., Result] | None = None
+    """Optionally, a function like ``step`` from gates to a ``"penalty"`` that is 0 on a counter."""
 
     @property
     def integration(self) -> Additive | Multiplicative:

@@ -12,6 +12,13 @@ from numrnn.cells.base import Cell, MultiplicativeCell
 from numrnn.cells.stages import Partials, Result
 
 
+def _unsaturated(i: Array, f: Array, g: Array) -> Result:
+    """4i(1 − i) + 4f(1 − f) + i(1 − g²). The last i is held fixed, lest it simply shut."""
+    di, df, dg = sigmoid_slope(i), sigmoid_slope(f), tanh_slope(g)
+    partials = {"a_i": 4 * (1 - 2 * i) * di, "a_f": 4 * (1 - 2 * f) * df, "a_g": -2 * i * g * dg}
+    return {"penalty": 4 * di + 4 * df + i * dg}, lambda: {"penalty": partials}
+
+
 class LSTM(Cell):
     """The LSTM, with an input gate i, a forget gate f and an output gate o::
 
@@ -24,7 +31,9 @@ class LSTM(Cell):
 
     gates = ("i", "f", "g", "o")
     states = ("h", "c")
+    derived = ("h",)
     open_gates = ("i", "f", "o")
+    saturation = staticmethod(_unsaturated)
 
     def step(self, a_i: Array, a_f: Array, a_g: Array, a_o: Array, c: Array) -> Result:
         i = sigmoid(a_i)
@@ -65,7 +74,9 @@ class PeepholeLSTM(Cell):
 
     gates = LSTM.gates
     states = LSTM.states
+    derived = LSTM.derived
     open_gates = LSTM.open_gates
+    saturation = staticmethod(_unsaturated)
     vectors = ("p_i", "p_f", "p_o")
 
     def step(

@@ -51,14 +51,15 @@ class Elementwise(Stage):
         self.reads = reads or _argument_names(getattr(function, "__func__", function))
 
     def forward(self, values: Named) -> Callable[[], Partials]:
-        outputs, derivatives = self.function(*map(values.__getitem__, self.reads))
+        outputs, derivatives = self.function(*[values[name] for name in self.reads])
         values.update(outputs)
         return derivatives
 
     def pull(self, record: Callable[[], Partials], adjoints: Named) -> None:
         for y, partials in reversed(record().items()):
             if y in adjoints:
-                adjoint = adjoints.pop(y)
+                # A later stage may reuse a name, but not a new state's, whose total is kept.
+                adjoint = adjoints[y] if y[-1] == "'" else adjoints.pop(y)
                 for x, dy_dx in partials.items():
                     accumulate(adjoints, x, adjoint if dy_dx is _ONE else dy_dx * adjoint)
 

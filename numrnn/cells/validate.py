@@ -11,7 +11,7 @@ from numrnn.cells.stages import Elementwise
 def validate(cell: Cell) -> None:
     """Raise ValueError if ``cell`` is not put together properly. Values are not checked."""
     name = type(cell).__name__
-    for field in ("gates", "states", "vectors", "open_gates"):
+    for field in ("gates", "states", "vectors", "open_gates", "derived"):
         if isinstance(getattr(cell, field), str):
             raise ValueError(f"{name}.{field} must be a tuple. One name needs a comma: ('n',).")
     if not cell.gates or "h" not in cell.states or not hasattr(cell, "step"):

@@ -66,7 +66,7 @@ def _add_training(train: argparse.ArgumentParser) -> None:
     train.add_argument("task", metavar="TASK", help=f"{', '.join(TASKS)}, or any dyckK or shuffleK")
     train.add_argument("--cell", default="lstm", help=f"{', '.join(CELLS)} (default: %(default)s)")
     train.add_argument("--rule", default="bptt", help=f"{', '.join(RULES)} (default: %(default)s)")
-    train.add_argument("--recipe", default="tuned", help="tuned (the default) or paper")
+    train.add_argument("--recipe", default="tuned", help="tuned (the default), aided or paper")
     train.add_argument("--seeds", type=int, help="train seeds 0 to SEEDS - 1 at once")
     train.add_argument("--seed", type=int, help="train this one seed (default: 0)")
     train.add_argument(

@@ -2,6 +2,10 @@
 
 from numrnn.plots.pages import sheet
 from numrnn.plots.performance import accuracy
+from numrnn.plots.rules import comparison, credit, retrievals, targets
 from numrnn.plots.traces import gates, path, states, steps
 
-__all__ = ["accuracy", "gates", "path", "sheet", "states", "steps"]
+__all__ = [
+    "accuracy", "comparison", "credit", "gates", "path", "retrievals", "sheet", "states", "steps",
+    "targets",
+]  # fmt: skip

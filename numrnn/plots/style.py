@@ -1,12 +1,15 @@
 """What all plots share: colours that colour-blind readers can tell apart, and plain axes."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from numrnn.cells import cell_name
+from numrnn.inference import task_of
 from numrnn.model import Model
+from numrnn.rules import RULES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
 
 # Okabe and Ito's palette, and two more from Paul Tol's.
 PALETTE = [
@@ -22,6 +25,7 @@ PALETTE = [
 ]
 GREY = "#777777"
 SHADE = "#E8E8E8"
+MOST_LABELS = 64
 
 _CELLS = [
     "lstm", "gru", "mi-lstm", "mi-gru", "gru-reset-before", "peephole-lstm", "mi-rnn",
@@ -32,6 +36,26 @@ _CELLS = [
 def cell_colour(model: Model) -> str:
     """The one colour that stands for this cell in every plot."""
     return dict(zip(_CELLS, PALETTE)).get(cell_name(model.cell).partition(":")[0], GREY)
+
+
+def rule_style(ax: "Axes", label: str) -> dict[str, Any]:
+    """The line for a rule: the same colour and marker in every plot, dashed on its second use."""
+    name = label.replace(" ", ":").partition(":")[0]
+    colour, marker = dict(zip(RULES, zip(PALETTE[-1:] + PALETTE, "osD^vPX*"))).get(
+        name, (GREY, ".")
+    )
+    uses = sum(line.get_color() == colour for line in ax.lines)
+    dashes = ["-", "--", ":", "-."][uses % 4]
+    return {"label": label, "color": colour, "marker": marker, "markersize": 4, "linestyle": dashes}
+
+
+def label_inputs(axis: "Axis", model: Model, word: str, label: str | None = None) -> None:
+    """Mark a time axis with the symbols that were read, if there is room."""
+    inputs = task_of(model).boundary + word
+    if len(inputs) <= MOST_LABELS:
+        axis.set_ticks(range(len(inputs)), list(inputs), fontsize=8, parse_math=False)
+        axis.set_tick_params(length=0)
+    axis.set_label_text(label or ("input" if len(inputs) <= MOST_LABELS else "step"))
 
 
 def axes(ax: "Axes | None", width: float = 7.0, height: float = 3.4) -> "Axes":

@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from numrnn.analysis.counting import counting_unit, first_mistake, traced
-from numrnn.inference import language_of, task_of
+from numrnn.inference import check_single, language_of, task_of
 from numrnn.model import Model
-from numrnn.plots.style import GREY, PALETTE, SHADE, axes, cell_colour, legend
+from numrnn.plots.style import GREY, PALETTE, SHADE, axes, cell_colour, label_inputs, legend
 from numrnn.tasks import Language
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_LABELS = 64
 MOST_UNITS = 10
 
 
@@ -41,7 +40,7 @@ def states(
             trace[:, unit], "." * (len(trace) <= 200) + "-", color=colour, label=f"{name}[{unit}]"
         )
     ax.set_ylabel(name)
-    _label_time(ax, model, word)
+    label_inputs(ax.xaxis, model, word)
 
     task, twins = task_of(model), []
     if isinstance(task, Language):
@@ -97,7 +96,7 @@ def path(model: Model, word: str, units: Sequence[int] = (0, 1), ax: Axes | None
 
 def gates(model: Model, word: str, unit: int | None = None, ax: Axes | None = None) -> Axes:
     """One unit's gates against time. The default unit is the one that counts."""
-    traced(model, word)
+    check_single(model)
     [unit] = _checked(model, [counting_unit(model, word) if unit is None else unit])
     trace = model[0].trace(word)
     ax = axes(ax)
@@ -106,7 +105,7 @@ def gates(model: Model, word: str, unit: int | None = None, ax: Axes | None = No
     for gate, colour, width in zip(shown, cycle(PALETTE), np.linspace(4, 1.2, len(shown))):
         ax.plot(trace[gate][:, unit], color=colour, linewidth=width, label=gate)
     ax.set_ylabel(f"gates of unit {unit}")
-    _label_time(ax, model, word)
+    label_inputs(ax.xaxis, model, word)
     legend(ax)
     return ax
 
@@ -127,11 +126,3 @@ def _checked(model: Model, units: Sequence[int]) -> list[int]:
     if len(units) == 0 or not set(units) <= set(range(model.hidden)):
         raise ValueError(f"No units {list(units)}: choose from 0 to {model.hidden - 1}.")
     return list(units)
-
-
-def _label_time(ax: Axes, model: Model, word: str) -> None:
-    inputs = task_of(model).boundary + word
-    if len(inputs) <= MOST_LABELS:
-        ax.set_xticks(range(len(inputs)), list(inputs), fontsize=8, parse_math=False)
-        ax.tick_params(axis="x", length=0)
-    ax.set_xlabel("input" if len(inputs) <= MOST_LABELS else "step")

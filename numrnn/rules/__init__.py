@@ -2,16 +2,40 @@
 
 from typing import Any
 
+import numpy as np
+
 from numrnn.arguments import resolve, spell
 from numrnn.arrays import Named
 from numrnn.model import Model
-from numrnn.rules.base import Episode, GradientSum, Rule
+from numrnn.noise import Noise
+from numrnn.rules.base import Rule
 from numrnn.rules.bptt import BPTT
+from numrnn.rules.dtp import DTP
+from numrnn.rules.episode import Episode, GradientSum
+from numrnn.rules.kf_rtrl import KFRTRL
+from numrnn.rules.online import OnlineRule
+from numrnn.rules.rtrl import RTRL
+from numrnn.rules.sab import SAB
+from numrnn.rules.snap1 import SnAp1
+from numrnn.rules.tbptt import TBPTT
+from numrnn.rules.uoro import UORO
 from numrnn.tasks import Batch
 
-__all__ = ["BPTT", "RULES", "Episode", "GradientSum", "Rule", "get_rule", "gradient", "rule_name"]
+__all__ = [
+    "BPTT", "DTP", "KFRTRL", "RTRL", "RULES", "SAB", "TBPTT", "UORO", "Episode", "GradientSum",
+    "Noise", "OnlineRule", "Rule", "SnAp1", "exact_rule", "get_rule", "gradient", "rule_name",
+]  # fmt: skip
 
-RULES: dict[str, type[Rule]] = {"bptt": BPTT}
+RULES: dict[str, type[Rule]] = {
+    "bptt": BPTT,
+    "tbptt": TBPTT,
+    "rtrl": RTRL,
+    "uoro": UORO,
+    "kf-rtrl": KFRTRL,
+    "snap1": SnAp1,
+    "sab": SAB,
+    "dtp": DTP,
+}
 
 
 def get_rule(rule: str | Rule | type[Rule]) -> Rule:
@@ -19,17 +43,38 @@ def get_rule(rule: str | Rule | type[Rule]) -> Rule:
     return resolve("rule", rule, Rule, RULES)  # type: ignore[type-abstract]
 
 
-def rule_name(rule: Rule) -> str:
-    """The name of a built-in rule, or the class name of a user's, with all its options."""
-    return spell(rule, RULES, defaults=True)
+def rule_name(rule: Rule, defaults: bool = True) -> str:
+    """The name of a built-in rule, or the class name of a user's, with its options."""
+    return spell(rule, RULES, defaults)
+
+
+def exact_rule(model: Model) -> Rule:
+    """The rule that gives this model's true gradient."""
+    return SAB(window=None) if model.memory else BPTT()
 
 
 def gradient(
-    model: Model, batch: Batch, rule: str | Rule | type[Rule] = "bptt"
+    model: Model,
+    batch: Batch,
+    rule: str | Rule | type[Rule] = "bptt",
+    rng: int | np.random.Generator | Noise | None = None,
 ) -> tuple[Any, Named]:
-    """The loss, and its gradient with the keys and shapes of ``model.params``."""
-    episode = Episode(model, batch)
-    grads = episode.gradient(get_rule(rule))
+    """The loss, and ``rule``'s estimate of its gradient, with the keys and shapes of ``params``.
+
+    A noisy rule draws anew at each call, unless ``rng`` is a number. Neither the model nor
+    the rule is changed.
+
+    Examples
+    --------
+    >>> model = Model("gru", task="dyck1", hidden=3, dtype="float64")
+    >>> batch = model.task.batch(["(())", "()"])
+    >>> _, backwards = gradient(model, batch, "bptt")
+    >>> _, forwards = gradient(model, batch, "rtrl")
+    >>> np.allclose(backwards["U_z"], forwards["U_z"])
+    True
+    """
+    episode = Episode(model, batch, rng if isinstance(rng, Noise) else Noise(model, rng))
+    grads = get_rule(rule).gradient(episode)
     return model.unstack(episode.readout.loss), {
         name: model.unstack(g) for name, g in grads.items()
     }

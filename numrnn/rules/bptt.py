@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from numrnn.arrays import Named
-from numrnn.rules.base import Episode, GradientSum, Rule
+from numrnn.arrays import Array, Named
+from numrnn.rules.base import Rule
+from numrnn.rules.episode import Episode
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,7 @@ class BPTT(Rule):
 
     def estimate(self, episode: Episode) -> Named:
         steps, q = episode.unroll()
-        g = GradientSum(episode.net)
-        from_later = episode.net.zeros(len(episode.batch))
+        from_later: Array | int = 0
         for t in reversed(range(len(steps))):
-            from_later = g.backpropagate(steps[t], q[t] + from_later)
-        return g.result()
+            from_later = episode.sum.backpropagate(steps[t], q[t] + from_later)
+        return episode.sum.result()

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from numrnn.network import Step
+from numrnn.step import Step
 
 MOST_STEPS_KEPT = 256
 

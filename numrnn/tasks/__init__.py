@@ -8,13 +8,14 @@ from numrnn.arguments import options_of, resolve, simplify, with_options
 from numrnn.tasks.base import Task
 from numrnn.tasks.batch import Batch
 from numrnn.tasks.brackets import Brackets, Dyck, Shuffle
+from numrnn.tasks.copy import Copy
 from numrnn.tasks.files import read_words
 from numrnn.tasks.language import CountedLanguage, Language, SampledLanguage
 from numrnn.tasks.letters import AnBn, AnBnCn, AnBnCnDn
 
 __all__ = [
-    "AnBn", "AnBnCn", "AnBnCnDn", "Batch", "Brackets", "CountedLanguage", "Dyck", "Language",
-    "SampledLanguage", "Shuffle", "Task", "get_task", "read_words", "task_name",
+    "AnBn", "AnBnCn", "AnBnCnDn", "Batch", "Brackets", "Copy", "CountedLanguage", "Dyck",
+    "Language", "SampledLanguage", "Shuffle", "Task", "get_task", "read_words", "task_name",
 ]  # fmt: skip
 
 TASKS: dict[str, Callable[..., Task]] = {
@@ -25,6 +26,7 @@ TASKS: dict[str, Callable[..., Task]] = {
     "anbn": AnBn,
     "anbncn": AnBnCn,
     "anbncndn": AnBnCnDn,
+    "copy": Copy,
 }
 """The usual tasks. ``dyckK`` and ``shuffleK`` take any other K too."""
 

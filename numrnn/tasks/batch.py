@@ -53,11 +53,6 @@ class Batch:
     def __repr__(self) -> str:
         return f"Batch(inputs {self.inputs.shape}, targets {self.targets.shape})"
 
-    @property
-    def weights(self) -> Array:
-        """``(batch, time)``: each step's share of the mean loss."""
-        return self.mask / self.lengths.sum()
-
     def _without_padding(self, name: str, array: Array) -> Array:
         array = array.copy()
         array[~self.mask] = 0

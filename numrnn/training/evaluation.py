@@ -70,10 +70,9 @@ def reach(model: Model, limit: int = REACH_LIMIT) -> Any:
 
 def mean_loss(model: Model, words: Sequence[str]) -> Array:
     """Each seed's loss over all the steps of ``words``, ``(seeds,)``."""
-    net = Network(model)
-    readout, total = Readout(net), 0
+    readout, total = Readout(Network(model)), 0
     for _, batch in _batches(model, words):
-        readout.score_all(net.run(batch.inputs, batch.lengths), batch.targets, batch.mask)
+        readout.summed_loss(batch)
         total += int(batch.lengths.sum())
     return readout.loss / total
 

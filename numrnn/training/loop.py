@@ -11,8 +11,10 @@ import numpy as np
 from numrnn.arguments import choose
 from numrnn.arrays import Array
 from numrnn.cells import Cell, get_cell
+from numrnn.losses import LOSSES
 from numrnn.model import Model
-from numrnn.rules import Rule, get_rule, gradient
+from numrnn.noise import Noise
+from numrnn.rules import Episode, Rule, get_rule
 from numrnn.tasks import CountedLanguage, Task, get_task
 from numrnn.training.batches import Batches
 from numrnn.training.evaluation import mean_loss, reach
@@ -20,10 +22,11 @@ from numrnn.training.paper import paper
 from numrnn.training.progress import progress_bar
 from numrnn.training.recipe import Recipe
 from numrnn.training.run import Run
-from numrnn.training.tuned import tuned
+from numrnn.training.saturation import saturation_gradient, strength
+from numrnn.training.tuned import aided, tuned
 from numrnn.training.updater import Updater
 
-RECIPES = {"tuned": tuned, "paper": paper}
+RECIPES = {"tuned": tuned, "aided": aided, "paper": paper}
 
 
 def get_recipe(
@@ -60,7 +63,7 @@ def train(
     task, cell, rule
         Names such as ``"dyck1"``, ``"mi-lstm"`` and ``"bptt"``, or objects.
     recipe
-        ``"tuned"``, ``"paper"``, or a :class:`Recipe`.
+        ``"tuned"``, ``"aided"``, ``"paper"``, or a :class:`Recipe`.
     seed, seeds
         As for :class:`Model`. A seed gives the same network alone as among others.
     data_seed
@@ -78,10 +81,15 @@ def train(
     task, rule = _limited(get_task(task), recipe), get_rule(rule)
     model = Model(
         cell, task=task, hidden=recipe.hidden, layers=recipe.layers, dtype=recipe.dtype, seed=seed,
-        seeds=seeds, gate_bias=recipe.gate_bias, input_scale=recipe.input_scale,
+        seeds=seeds, memory=recipe.memory, gate_bias=recipe.gate_bias,
+        input_scale=recipe.input_scale,
     )  # fmt: skip
+    rule, noise = rule.prepare(model), Noise(model)
     updater = Updater(model, recipe.optimizer, recipe.clip, recipe.recurrent_decay)
     batches = Batches(task, task.words("train", data_seed), recipe, data_seed)
+    if recipe.output_prior:
+        targets = batches.all.targets[batches.all.mask]
+        model.params["b_out"][...] = LOSSES[model.loss].prior(targets, model.outputs)
     validation = task.words("validation", data_seed) if "validation" in task.sets else None
 
     history: dict[str, list[Array]] = defaultdict(list)
@@ -98,7 +106,12 @@ def train(
                     * recipe.rate
                     * recipe.schedule.factor(share, validation_losses[:epoch])
                 )
-                loss, grads = gradient(model, batch, rule)
+                episode = Episode(model, batch, noise)
+                rule.learn(episode)
+                grads, loss = rule.gradient(episode), model.unstack(episode.readout.loss)
+                if recipe.saturation:
+                    for name, g in saturation_gradient(episode.net).items():
+                        grads[name] += recipe.saturation * strength(share) * g
                 history["gradient_norm"].append(updater.update(grads, rate))
                 history["loss"].append(loss)
                 history["rate"].append(model.unstack(rate))

@@ -1,16 +1,24 @@
 """The ``paper`` recipe: what the two papers print, and our choices where they are silent."""
 
-from numrnn.cells import Cell
+from numrnn.cells import Cell, Elementwise
+from numrnn.memory import Memory
 from numrnn.rules import Rule
 from numrnn.tasks import AnBnCn, Brackets, CountedLanguage, Task
-from numrnn.training.optimizers import Adam, Momentum
+from numrnn.optimizers import Adam, Momentum
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Patience
 
 
 def paper(task: Task, cell: Cell, rule: Rule) -> Recipe:
     """Fun's protocol for the letter languages, and Mali's for the rest."""
-    return _fun(task, cell) if isinstance(task, CountedLanguage) else _mali(task)
+    recipe = _fun(task, cell) if isinstance(task, CountedLanguage) else _mali(task)
+    return recipe.replace(memory=_published_memory(cell)) if rule.needs_memory else recipe
+
+
+def _published_memory(cell: Cell) -> Memory:
+    """Ke's h = ĥ + σ, except that it is halved where the cell would feed it back and explode."""
+    carries_h = any("h" in stage.reads for stage in cell.stages() if isinstance(stage, Elementwise))
+    return Memory("mean" if carries_h else "sum", top=5, every=2)
 
 
 def _mali(task: Task) -> Recipe:

@@ -6,7 +6,8 @@ from typing import Any
 
 from numrnn.arguments import choose, flag, real_number, spell, whole_number
 from numrnn.initialization import GateBias
-from numrnn.training.optimizers import OPTIMIZERS, Adam, Optimizer, get_optimizer
+from numrnn.memory import Memory, get_memory
+from numrnn.optimizers import OPTIMIZERS, Adam, Optimizer, get_optimizer
 from numrnn.training.schedules import SCHEDULES, Schedule, get_schedule
 
 
@@ -20,9 +21,11 @@ class Recipe:
 
     hidden: int = _setting(3, "units in each layer")
     layers: int = _setting(1, "recurrent layers")
+    memory: Memory | None = _setting(None, "the attention memory, for the rule sab")
     dtype: str = _setting("float32", "float32 or float64")
     gate_bias: GateBias = _setting(None, "starting bias of the open gates, or of gates by name")
     input_scale: float = _setting(1.0, "factor on the starting input weights")
+    output_prior: bool = _setting(False, "whether the outputs start at the targets' base rates")
 
     epochs: int = _setting(10, "passes over the training set")
     batch_size: int = _setting(50, "strings in each update")
@@ -35,20 +38,23 @@ class Recipe:
     schedule: Schedule = _setting(Schedule(), "constant, cosine or patience")
     clip: float | None = _setting(None, "largest norm of a seed's gradient")
     recurrent_decay: float = _setting(0.0, "decoupled weight decay on the matrices U")
+    saturation: float = _setting(0.0, "weight of the penalty on gates that are half open")
     test_every: int | None = _setting(None, "epochs between measurements of reach")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "optimizer", get_optimizer(self.optimizer))
         object.__setattr__(self, "schedule", get_schedule(self.schedule))
+        object.__setattr__(self, "memory", get_memory(self.memory))
         for name in ("hidden", "layers", "epochs", "batch_size"):
             whole_number(name, getattr(self, name))
         for name in ("max_n", "test_every"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name))
-        for name in ("rate", "recurrent_decay"):
+        for name in ("rate", "recurrent_decay", "saturation"):
             real_number(name, getattr(self, name), least=0)
         real_number("curriculum", self.curriculum, least=0, below=1)
-        flag("group_by_length", self.group_by_length)
+        for name in ("output_prior", "group_by_length"):
+            flag(name, getattr(self, name))
 
     def replace(self, **settings: Any) -> "Recipe":
         """A copy with some settings changed."""
@@ -59,6 +65,7 @@ class Recipe:
     def as_dict(self) -> dict[str, Any]:
         """The settings as plain values, which ``replace`` takes too."""
         return {name: getattr(self, name) for name in MEANINGS} | {
+            "memory": self.memory and str(self.memory),
             "optimizer": spell(self.optimizer, OPTIMIZERS, defaults=True),
             "schedule": spell(self.schedule, SCHEDULES, defaults=True),
         }

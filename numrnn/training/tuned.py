@@ -1,27 +1,108 @@
-"""The ``tuned`` recipe."""
+"""The ``tuned`` and ``aided`` recipes. docs/training.md says what each setting is for."""
 
-from numrnn.cells import Cell
-from numrnn.rules import Rule
-from numrnn.tasks import Brackets, CountedLanguage, Task
-from numrnn.training.optimizers import Adam
+from numrnn.cells import Cell, cell_name
+from numrnn.memory import Memory
+from numrnn.optimizers import Adam
+from numrnn.rules import BPTT, Rule
+from numrnn.tasks import Brackets, Copy, CountedLanguage, Task
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Cosine
 
-SHARED = Recipe(
-    gate_bias=3.0,
-    input_scale=3.0,
-    group_by_length=True,
-    curriculum=0.3,
-    optimizer=Adam(beta2=0.95, epsilon=1e-12),
-    rate=0.1,
-    schedule=Cosine(),
-    recurrent_decay=2.0,
-)
+# A tiny ε, and clipping to a tiny norm, keep the steps large after the gradient has faded.
+SHARED = Recipe(group_by_length=True, optimizer=Adam(beta2=0.95, epsilon=1e-12), schedule=Cosine())
+
+# The output of benchmarks/tune.py, which gives every cell the same search.
+SEARCHED = ("rate", "gate_bias", "input_scale", "recurrent_decay", "clip", "curriculum")
+FOUND: dict[str, dict[str, tuple[float | None, ...]]] = {
+    "anbn": {
+        "elman": (0.03, 3, 8, 0.3, 0.001, 0),
+        "mi-rnn": (0.1, 3, 1, 2, 0.001, 0),
+        "lstm": (0.03, 1, 1, 6, 0.001, 0),
+        "peephole-lstm": (0.1, 0, 1, 0, 0.001, 0),
+        "mi-lstm": (0.03, 3, 1, 6, 0.001, 0),
+        "gru": (0.03, 0, 3, 0, 0.001, 0),
+        "gru-reset-before": (0.03, 0, 1, 0, 0.001, 0),
+        "mi-gru": (0.03, 0, 1, 0, 0.001, 0),
+        "decoupled-gru": (0.03, 3, 1, 6, 0.001, 0),
+    },
+    "dyck1": {
+        "elman": (0.03, 0, 3, 0, 0.001, 0.3),
+        "mi-rnn": (0.03, 0, 1, 0.3, 0.001, 0),
+        "lstm": (0.1, 3, 8, 2, 0.001, 0),
+        "peephole-lstm": (0.1, 3, 8, 2, 0.001, 0),
+        "mi-lstm": (0.03, 1, 3, 2, 0.001, 0),
+        "gru": (0.03, 1, 3, 0, 0.001, 0),
+        "gru-reset-before": (0.03, 0, 1, 0, 0.001, 0),
+        "mi-gru": (0.01, 0, 1, 0, None, 0),
+        "decoupled-gru": (0.1, 3, 8, 2, 0.001, 0),
+    },
+    "shuffle6": {
+        "elman": (0.03, 0, 3, 0.3, 0.001, 0.3),
+        "mi-rnn": (0.03, 0, 1, 0.3, 0.001, 0.3),
+        "lstm": (0.1, 1, 1, 0.3, 0.001, 0),
+        "peephole-lstm": (0.1, 1, 3, 0.3, 0.001, 0),
+        "mi-lstm": (0.1, 0, 3, 2, 0.001, 0),
+        "gru": (0.1, 0, 8, 0, 0.001, 0),
+        "gru-reset-before": (0.1, 0, 3, 0, 0.001, 0),
+        "mi-gru": (0.1, 0, 1, 0, 0.001, 0),
+        "decoupled-gru": (0.1, 3, 8, 2, 0.001, 0),
+    },
+}
+UNSEARCHED = (0.03, 1, 1, 0, 0.001, 0)
+"""For a user's own cell or language."""
 
 
 def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
+    """The best that we found for this task, cell and rule."""
+    if not isinstance(rule, BPTT) and _can_be_aided(task, cell):
+        return aided(task, cell, rule)
+    if isinstance(task, Copy):
+        return _copy(task, rule)
     if isinstance(task, CountedLanguage):
-        return SHARED.replace(
-            hidden=2 * max(1, len(task.symbols) - 1), max_n=task.max_n, epochs=2000, curriculum=0
+        like, recipe = (
+            "anbn",
+            SHARED.replace(hidden=2 * max(1, len(task.symbols) - 1), epochs=3000, max_n=task.max_n),
         )
-    return SHARED.replace(hidden=task.types + 2 if isinstance(task, Brackets) else 8)
+    elif isinstance(task, Brackets):
+        like = "dyck1" if task.types == 1 else "shuffle6"
+        recipe = SHARED.replace(hidden=task.types + 2, epochs=10 if task.types == 1 else 20)
+    else:
+        like, recipe = "", SHARED.replace(hidden=8)
+    found = FOUND.get(like, {}).get(cell_name(cell).partition(":")[0], UNSEARCHED)
+    return recipe.replace(**dict(zip(SEARCHED, found)), memory=_short_memory(rule))
+
+
+def aided(task: Task, cell: Cell, rule: Rule) -> Recipe:
+    """One recipe under which every rule teaches an LSTM to count.
+
+    Units start as perfect accumulators with their input gates nearly shut, so that each is
+    free to take up one bracket, and a penalty then drives the gates to 0 and 1.
+    """
+    if not (isinstance(task, Brackets) and _can_be_aided(task, cell)):
+        raise ValueError("The recipe 'aided' is for the LSTM cells on the bracket languages.")
+    return SHARED.replace(
+        hidden=task.types + max(2, 2 * task.types // 3),
+        memory=_short_memory(rule),
+        gate_bias={"i": -3, "f": 20, "o": 20},
+        output_prior=True,
+        epochs=6,
+        rate=0.1,
+        clip=0.001,
+        recurrent_decay=2,
+        saturation=0.003,
+    )
+
+
+def _can_be_aided(task: Task, cell: Cell) -> bool:
+    return isinstance(task, Brackets) and cell.saturation is not None and {*"ifo"} <= {*cell.gates}
+
+
+def _short_memory(rule: Rule) -> Memory | None:
+    return Memory(capacity=10) if rule.needs_memory else None
+
+
+def _copy(task: Copy, rule: Rule) -> Recipe:
+    """SAB's memory has to reach back to the first letter."""
+    steps = task.delay + 2 * task.length
+    memory = Memory(every=1, capacity=steps + 1) if rule.needs_memory else None
+    return SHARED.replace(hidden=32, memory=memory, gate_bias=1, epochs=100, rate=0.02, clip=1)

@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 from numrnn.arguments import real_number
 from numrnn.arrays import Array, Named
-from numrnn.initialization import kind_of
+from numrnn.initialization import RETRIEVAL_WEIGHTS, kind_of
 from numrnn.model import Model
-from numrnn.training.optimizers import Optimizer, get_optimizer
+from numrnn.optimizers import Optimizer, get_optimizer
 
 
 class Updater:
@@ -49,7 +49,9 @@ class Updater:
 
         sizes = [int(np.prod(shape)) for shape in model.shapes.values()]
         self._ends = np.cumsum(sizes).tolist()
-        is_recurrent = [kind_of(name).startswith("U_") for name in model.shapes]
+        is_recurrent = [
+            kind_of(name).startswith(("U_", *RETRIEVAL_WEIGHTS)) for name in model.shapes
+        ]
         self._decay = np.repeat(is_recurrent, sizes).astype(model.dtype) * recurrent_decay
 
     def update(self, grads: Named, rate: ArrayLike) -> Array:

@@ -1,0 +1,30 @@
+# Each target sets up its own virtual environment on first use.
+PYTHON ?= python3
+
+.PHONY: demo test lessons bench
+
+demo: .venv/installed
+	.venv/bin/numrnn demo
+
+test: .venv-dev/installed
+	.venv-dev/bin/ruff check
+	.venv-dev/bin/ruff format --check
+	.venv-dev/bin/mypy
+	.venv-dev/bin/pytest
+
+lessons: .venv-lessons/installed
+	.venv-lessons/bin/jupyter lab lessons
+
+bench: .venv-bench/installed
+	.venv-bench/bin/python benchmarks/speed.py
+
+.venv/installed: setup.cfg
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --editable .
+	touch $@
+
+.PRECIOUS: .venv-%/installed
+.venv-%/installed: setup.cfg
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,87 @@
+"""Difference target propagation through time (Lee et al. 2015; Manchev and Spratling 2020)."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from numrnn.arguments import flag, real_number
+from numrnn.arrays import Array, Named
+from numrnn.model import Model
+from numrnn.network import Network
+from numrnn.rules.base import Rule
+from numrnn.rules.episode import Episode
+from numrnn.rules.inverse import Inverse
+from numrnn.step import Step
+
+
+@dataclass(frozen=True)
+class DTP(Rule):
+    """Gives each state a target ŝₜ = sₜ + δₜ, and sends targets back through a learned inverse G::
+
+        δₜ = −α qₜ + G(xₜ₊₁, sₜ₊₁ + δₜ₊₁) − G(xₜ₊₁, sₜ₊₁)
+        g  = −(1/α) Σₜ Fₜᵀδₜ
+
+    Subtracting G(xₜ₊₁, sₜ₊₁) cancels the inverse's own error. The second line is the gradient
+    of the local losses ‖sₜ − ŝₜ‖²/2α, with the old state and the target both held fixed. No J
+    appears, so nothing is backpropagated through time.
+
+    Parameters
+    ----------
+    alpha
+        How far a target moves, per unit of the derivative of its own step's loss.
+    inverse_rate
+        Adam's rate for G. 0 freezes it at G(x, y) = y.
+    noise
+        The standard deviation of the noise on the states that G learns to recover.
+    fold
+        Whether δ moves to the states that it derives from, as from the LSTM's h to its c,
+        before G sees it. G cannot learn that by itself: the old state is all in c.
+    """
+
+    alpha: float = 0.1
+    inverse_rate: float = 0.001
+    noise: float = 0.1
+    fold: bool = True
+
+    inverse = None  # the Inverse of a prepared copy: training state, and so not a field
+
+    def __post_init__(self) -> None:
+        real_number("alpha", self.alpha, least=1e-12)
+        real_number("inverse_rate", self.inverse_rate, least=0)
+        real_number("noise", self.noise, least=0)
+        flag("fold", self.fold)
+
+    def invert(self, step: Step, delta: Array, G: Inverse) -> Array:
+        """The displacement of the old state that should bring about ``delta`` in the new."""
+        return G.difference(step.x, step.state, step.fold(delta) if self.fold else delta)
+
+    def estimate(self, episode: Episode) -> Named:
+        steps, q = episode.unroll()
+        G = self.inverse.matching(episode.net) if self.inverse else Inverse.untrained(episode.net)
+        # q is that of the mean loss. This undoes the mean, so targets ignore the batch's size.
+        alpha = self.alpha * int(np.count_nonzero(episode.counted))
+        from_later: Array | int = 0
+        for t in reversed(range(len(steps))):
+            delta = from_later - alpha * q[t]
+            episode.sum.backpropagate(steps[t], delta / -alpha)  # its result, Jᵀδ, is not used
+            from_later = self.invert(steps[t], delta, G)
+        return episode.sum.result()
+
+    def prepare(self, model: Model) -> "DTP":
+        prepared = copy.copy(self)
+        object.__setattr__(prepared, "inverse", Inverse.untrained(Network(model)))
+        return prepared
+
+    def learn(self, episode: Episode) -> None:
+        """Teach G to undo one step from near each old state: G(x, f(x, s̃)) ≈ s̃."""
+        if self.inverse is None:
+            raise ValueError("A DTP learns only after rule = rule.prepare(model).")
+        steps, _ = episode.unroll()
+        # All the steps side by side are one wide batch.
+        x = np.concatenate([step.x for step in steps], axis=-1)
+        s = np.concatenate([step.previous for step in steps], axis=-1)
+        s += self.noise * episode.noise.normal([len(s)], batch=s.shape[-1])
+        real = episode.batch.mask.T.ravel().astype(s.dtype)
+        y = episode.net.step(x, s).state
+        self.inverse.update(x, y, s, real / real.sum(), self.inverse_rate)

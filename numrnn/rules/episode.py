@@ -1,0 +1,103 @@
+"""What a learning rule is given: one pass of a model over a batch."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from numrnn.arrays import Array, Named, outer_sum
+from numrnn.inference import check_width
+from numrnn.model import Model
+from numrnn.network import Cursor, Network
+from numrnn.noise import Noise
+from numrnn.readout import Readout
+from numrnn.rules.tape import record
+from numrnn.step import Step
+from numrnn.tasks import Batch
+
+
+class GradientSum:
+    """Σₜ Fₜᵀλₜ = Σₜ δₜvₜᵀ for each linear map, computed as a few large products."""
+
+    COLUMNS_PER_PRODUCT = 800
+
+    def __init__(self, net: Network) -> None:
+        self.net = net
+        self.totals = [np.zeros_like(linear.matrix) for linear in net.maps]
+        self.deltas: list[list[Array]] = []
+        self.inputs: list[list[Array]] = []
+
+    def backpropagate(self, step: Step, adjoint: Array) -> Array:
+        """Add Fᵀλ to the sum, and return Jᵀλ."""
+        old, deltas = step.pull(adjoint)
+        self.deltas.append(deltas)
+        self.inputs.append(step.inputs)
+        if len(self.deltas) * adjoint.shape[-1] >= self.COLUMNS_PER_PRODUCT:
+            self._multiply()
+        return old
+
+    def add(self, gradients: list[Array]) -> None:
+        """Add a matrix ``(seeds, rows, columns)`` for each linear map."""
+        for total, gradient in zip(self.totals, gradients):
+            total += gradient
+
+    def result(self) -> Named:
+        """The sum, by parameter name."""
+        self._multiply()
+        return self.net.unpack(self.totals)
+
+    def _multiply(self) -> None:
+        for total, deltas, inputs in zip(self.totals, zip(*self.deltas), zip(*self.inputs)):
+            total += outer_sum(np.concatenate(deltas, axis=-1), np.concatenate(inputs, axis=-1))
+        self.deltas, self.inputs = [], []
+
+
+class Episode:
+    """Runs ``model`` over ``batch`` once, carrying on from ``cursor`` if one is given.
+
+    A rule reads it with ``unroll`` or with ``scored_steps``, and builds up ``sum``. In both,
+    q = ∂ℓₜ/∂sₜ is the derivative through the readout alone, and is zero on padding.
+    """
+
+    def __init__(
+        self, model: Model, batch: Batch, noise: Noise | None = None, cursor: Cursor | None = None
+    ) -> None:
+        check_batch(model, batch)
+        self.batch = batch
+        self.noise = noise or Noise(model)
+        self.cursor = cursor or Cursor()
+        self.net = Network(model)
+        self.readout = Readout(self.net)
+        self.sum = GradientSum(self.net)
+        self.counted = batch.mask
+        """``(batch, time)``: the steps whose loss counts."""
+        self._unrolled: tuple[list[Step], Array] | None = None
+
+    def steps(self) -> Iterator[Step]:
+        """The steps as they are taken."""
+        return self.net.run(self.batch.inputs, self.batch.lengths, self.cursor)
+
+    def unroll(self) -> tuple[list[Step], Array]:
+        """Every step, and q ``(time, S, seeds, batch)``."""
+        if self._unrolled is None:
+            steps = record(self.steps())
+            weights = self.counted / np.count_nonzero(self.counted)
+            self._unrolled = steps, self.readout.score(steps, self.batch.targets, weights)
+        return self._unrolled
+
+    def scored_steps(self) -> Iterator[tuple[Step, Array]]:
+        """Each step with its q, in memory that does not grow with the number of steps."""
+        total = int(np.count_nonzero(self.counted))
+        return self.readout.scored(self.steps(), self.batch.targets, self.counted, total)
+
+
+def check_batch(model: Model, batch: Batch) -> None:
+    """Raise an error that says why ``batch`` does not fit ``model``, if it does not."""
+    if not isinstance(batch, Batch):
+        raise TypeError("Give an nr.Batch(inputs, targets), or make one with task.batch(words).")
+    if (batch.targets.ndim == 3) != (model.loss == "mse"):
+        raise ValueError(
+            f"Targets of shape {batch.targets.shape} do not fit the loss {model.loss!r}: "
+            "'mse' takes (batch, time, outputs), and 'cross-entropy' takes ids (batch, time)."
+        )
+    check_width("inputs", batch.inputs, model.inputs)
+    check_width("targets", batch.targets, model.outputs)

@@ -1,0 +1,68 @@
+"""DTP's learned inverse: a small network G with G(x, f(x, s)) ≈ s."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from numrnn.arrays import Array, Named, constant, join, matvec, outer_sum
+from numrnn.cells import tanh, tanh_slope
+from numrnn.network import Network
+from numrnn.optimizers import Adam
+
+
+class Inverse:
+    """G(x, y) = y + V₂·tanh(V₁[y; x; 1]), for each seed. V₂ starts at zero, and so G at y.
+
+    The output is linear, since a squashed one could not give back a large count.
+    """
+
+    def __init__(self, seeds: Sequence[int], params: Named) -> None:
+        self.seeds = list(seeds)
+        self.params = params
+        self.optimizer_memory: dict[str, Named] = {name: {} for name in params}
+        self.losses: list[Array] = []
+        """Each seed's reconstruction error at each update, relative to that of G(x, y) = y."""
+
+    @classmethod
+    def untrained(cls, net: Network, width: int | None = None) -> "Inverse":
+        """An inverse for ``net``, with ``width`` hidden units: by default two per state variable."""
+        width, reads = width or 2 * net.size, net.size + net.model.inputs + 1
+        V1 = [
+            np.random.default_rng([k, 0, 2]).uniform(-1, 1, (width, reads)) for k in net.model.seeds
+        ]
+        V2 = np.zeros((net.seeds, net.size, width), net.dtype)
+        return cls(net.model.seeds, {"V1": np.array(V1, net.dtype) / reads**0.5, "V2": V2})
+
+    def matching(self, net: Network) -> "Inverse":
+        """The inverses of ``net``'s seeds, which may be only some of those trained."""
+        known = set(net.model.seeds) <= set(self.seeds)
+        if not known or self.params["V1"].shape[2] != net.size + net.model.inputs + 1:
+            raise ValueError("This DTP learned its inverse for another model. Use a new DTP().")
+        chosen = [self.seeds.index(k) for k in net.model.seeds]
+        return Inverse(
+            net.model.seeds, {k: p[chosen].astype(net.dtype) for k, p in self.params.items()}
+        )
+
+    def difference(self, x: Array, y: Array, delta: Array) -> Array:
+        """G(x, y + δ) − G(x, y)."""
+        V1, V2 = self.params["V1"], self.params["V2"]
+        a, change = matvec(V1, _reads(x, y)), matvec(V1[..., : len(y)], delta)
+        # tanh(a + change) − tanh(a), in a form that rounding cannot wipe out when δ is tiny.
+        return delta + matvec(V2, tanh(change) * (1 - tanh(a) * tanh(a + change)))
+
+    def update(self, x: Array, y: Array, s: Array, weights: Array, rate: float) -> None:
+        """One step of Adam on the squared error Σ weights·‖G(x, y) − s‖² / 2."""
+        v = _reads(x, y)
+        hidden = tanh(matvec(self.params["V1"], v))
+        error = y + matvec(self.params["V2"], hidden) - s
+        weighted = error * weights
+        hidden_bar = matvec(self.params["V2"].swapaxes(1, 2), weighted) * tanh_slope(hidden)
+        grads = {"V1": outer_sum(hidden_bar, v), "V2": outer_sum(weighted, hidden)}
+        for name, g in grads.items():
+            self.params[name] -= rate * Adam().direction(g, self.optimizer_memory[name])
+        baseline = np.einsum("ksb,ksb,b->s", y - s, y - s, weights)
+        self.losses.append(np.einsum("ksb,ksb->s", weighted, error) / np.maximum(baseline, 1e-30))
+
+
+def _reads(x: Array, y: Array) -> Array:
+    return join([y, x, constant(1, (1, *y.shape[1:]), y.dtype)])

@@ -1,0 +1,71 @@
+"""SnAp-1 (Menick et al. 2021): RTRL in which a weight tracks only the units it moves at once."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from numrnn.arrays import Array
+from numrnn.network import Network
+from numrnn.noise import Noise
+from numrnn.rules.online import OnlineRule
+from numrnn.step import Step
+
+
+class Trace(NamedTuple):
+    """The entries of one linear map's M that are kept: K state variables for each row."""
+
+    E: Array  # (rows, K, columns, seeds, batch)
+    states: Array  # (rows, K): which state variables those are
+    mask: Array  # (rows, K, 1, 1): false where a row reaches fewer than K
+
+
+@dataclass(frozen=True)
+class SnAp1(OnlineRule):
+    """RTRL under a fixed mask, which is true where one step can carry a weight to a unit::
+
+        M ← mask ⊙ (J M + F)
+        g = Mᵀq
+
+    In one layer of most cells, a weight reaches its own unit alone. The rule then ignores
+    whatever passes from one unit to another: it has no noise, but it is biased.
+    """
+
+    def start(self, net: Network, batch: int) -> list[Trace]:
+        traces = []
+        for reached, (rows, columns) in zip(_reached(net), net.map_shapes):
+            states = np.argsort(~reached, axis=1, kind="stable")[:, : reached.sum(axis=1).max()]
+            [E] = self.zeros(net, [(rows, states.shape[1], columns, net.seeds, batch)])
+            traces.append(
+                Trace(E, states, np.take_along_axis(reached, states, axis=1)[..., None, None])
+            )
+        return traces
+
+    def advance(
+        self, influence: list[Trace], step: Step, q: Array, noise: Noise
+    ) -> tuple[list[Trace], list[Array]]:
+        J, Ds = step.dense()
+        new_influence, gradients = [], []
+        for (E, states, mask), D, v in zip(influence, Ds, step.inputs):
+            J_kept = J[states[:, :, None], states[:, None, :]] * mask[:, :, None]
+            D_kept = D[states, np.arange(len(states))[:, None]]
+            E = np.einsum("iklsb,iljsb->ikjsb", J_kept, E) + D_kept[:, :, None] * v
+            new_influence.append(Trace(E, states, mask))
+            gradients.append(np.einsum("iksb,ikjsb->sij", q[states], E))
+        return new_influence, gradients
+
+
+def _reached(net: Network) -> list[Array]:
+    """For each linear map, ``(rows, S)``: whether a row can move that variable's unit in one step.
+
+    A zero derivative may be an accident of the weights. NaN survives even multiplication by
+    zero, so pulling NaN back finds every path that the cell's structure allows.
+    """
+    model = net.model
+    step = net.step(net.encode(np.zeros((1, 1), int))[0], net.start(1))
+    unit = np.arange(model.layers * model.hidden).reshape(model.layers, 1, model.hidden)
+    unit = unit.repeat(len(model.cell.states), axis=1).ravel()
+    probes = np.where(unit[:, None] == unit, np.nan, 0).astype(net.dtype)
+    with np.errstate(invalid="ignore"):
+        _, deltas = step.pull(probes[..., None, None].repeat(net.seeds, axis=2))
+    return [np.isnan(delta[..., 0]).all(axis=-1).T for delta in deltas]

@@ -1,0 +1,62 @@
+"""The copy task: recall a few letters after a delay."""
+
+import string
+from dataclasses import dataclass
+
+import numpy as np
+
+from numrnn.arguments import whole_number
+from numrnn.arrays import Array
+from numrnn.tasks.base import Task
+
+SHARES = {"train": 0.8, "validation": 0.1, "test": 0.1}
+MOST_WORDS = 10_000
+
+
+@dataclass(frozen=True)
+class Copy(Task):
+    """``length`` letters from among ``letters``, then ``delay`` blanks, then a request for each::
+
+        input    c a b . . . . ? ? ?
+        target   . . . . . . . c a b
+
+    No loss before the requests says anything about the letters. A rule learns to store them
+    only if its credit spans the delay.
+    """
+
+    delay: int = 30
+    length: int = 3
+    letters: int = 8
+
+    name = "copy"
+    loss = "cross-entropy"
+    sets = tuple(SHARES)
+
+    def __post_init__(self) -> None:
+        whole_number("delay", self.delay, least=0)
+        if whole_number("letters", self.letters) > 26:
+            raise ValueError(f"There are 26 letters at most, not {self.letters}.")
+        if not 10 <= self.letters ** min(whole_number("length", self.length), 64) < 2**63:
+            raise ValueError(
+                "letters ** length, the number of different strings, must be from 10 to 2 ** 63."
+            )
+
+    @property
+    def alphabet(self) -> str:  # type: ignore[override]
+        return ".?" + string.ascii_lowercase[: self.letters]
+
+    def generate(self, name: str, data_seed: int) -> list[str]:
+        possible = self.letters**self.length
+        codes = np.random.default_rng(data_seed).choice(
+            possible, min(possible, MOST_WORDS), replace=False
+        )
+        ends = np.round(np.cumsum(list(SHARES.values())) * len(codes)).astype(int)
+        chosen = dict(zip(SHARES, np.split(codes, ends)))[name]
+        digits = chosen[:, None] // self.letters ** np.arange(self.length) % self.letters
+        rest = "." * self.delay + "?" * self.length
+        return ["".join(self.alphabet[2 + digit] for digit in row) + rest for row in digits]
+
+    def targets(self, ids: Array) -> Array:
+        """The k-th request is answered by the k-th input."""
+        asks = ids == self.alphabet.index("?")
+        return asks * np.take_along_axis(ids, np.maximum(np.cumsum(asks, axis=1) - 1, 0), axis=1)

@@ -1,0 +1,85 @@
+"""Learning from an endless stream, one step at a time."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numrnn.arguments import real_number, whole_number
+from numrnn.arrays import Named, accumulate
+from numrnn.model import Model
+from numrnn.network import Cursor
+from numrnn.noise import Noise
+from numrnn.optimizers import Optimizer
+from numrnn.rules import RULES, Episode, OnlineRule, Rule, get_rule
+from numrnn.tasks import Batch
+from numrnn.training.updater import Updater
+
+
+class Stream:
+    """Trains ``model`` as inputs arrive, in constant memory, with an update ``every`` k steps.
+
+    The state and the rule's influence run on across updates. ``rate`` is an attribute, and may
+    be changed at any time.
+
+    Examples
+    --------
+    Learn to repeat the previous input:
+
+    >>> model = Model("gru", inputs=2, hidden=4, outputs=2, loss="cross-entropy")
+    >>> stream = Stream(model, "rtrl", every=4, rate=0.05)
+    >>> bits = np.random.default_rng(0).integers(2, size=600)
+    >>> losses = [stream.step(x, target) for x, target in zip(bits[1:], bits)]
+    >>> bool(np.mean(losses[-50:]) < 0.01)
+    True
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        rule: str | Rule | type[Rule] = "rtrl",
+        every: int = 1,
+        rate: float = 0.01,
+        optimizer: str | Optimizer = "adam",
+        clip: float | None = None,
+        rng: int | np.random.Generator | None = 0,
+    ) -> None:
+        self.model, self.rule = model, get_rule(rule)
+        if not isinstance(self.rule, OnlineRule):
+            online = ", ".join(name for name, kind in RULES.items() if issubclass(kind, OnlineRule))
+            raise ValueError(f"A stream needs a rule that runs forwards. Choose from: {online}.")
+        self.every = whole_number("every", every)
+        self.rate = real_number("rate", rate, least=0)
+        self.updater = Updater(model, optimizer, clip)
+        self.noise = Noise(model, rng)
+        self.cursor = Cursor()
+        self._pending: Named = {}
+        self._waited = 0
+
+    def step(self, x: ArrayLike, target: ArrayLike) -> Any:
+        """Read one input, learn from its target, and return the loss.
+
+        Each is an id or a vector of floats. With a leading axis, several streams run side by side.
+        """
+        x, target = np.asarray(x), np.asarray(target)
+        if x.ndim == (0 if x.dtype.kind in "iu" else 1):
+            x, target = x[None], target[None]
+        if target.ndim == 0:
+            raise ValueError(f"There are {len(x)} inputs, so there must be {len(x)} targets.")
+        if self.cursor.state is not None and len(x) != self.cursor.state.shape[-1]:
+            raise ValueError(
+                f"There were {self.cursor.state.shape[-1]} streams, and now {len(x)}. Call reset()."
+            )
+
+        episode = Episode(self.model, Batch(x[:, None], target[:, None]), self.noise, self.cursor)
+        for name, g in self.rule.gradient(episode).items():
+            accumulate(self._pending, name, g / self.every)
+        self._waited += 1
+        if self._waited == self.every:
+            self.updater.update(self._pending, self.rate)
+            self._pending, self._waited = {}, 0
+        return self.model.unstack(episode.readout.loss)
+
+    def reset(self) -> None:
+        """Start a new sequence. The weights, and any gradient not yet applied, are kept."""
+        self.cursor = Cursor()
