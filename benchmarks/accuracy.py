@@ -31,9 +31,19 @@ TABLES = {
         for task in BRACKETS
         for rule in ["bptt", "sab", "dtp", "uoro", "kf-rtrl", "rtrl"]
     ],
+    "hard-rules": [
+        *({"task": task, "cell": "mi-lstm", "rule": "sab"} for task in BRACKETS),
+        {"task": "shuffle6", "cell": "mi-lstm", "rule": "uoro"},
+    ],
     "copy": [
-        {"task": "copy", "cell": "lstm", "rule": rule}
-        for rule in ["bptt", "tbptt:window=5", "sab:window=5"]
+        *(
+            {"task": "copy", "cell": "lstm", "rule": rule}
+            for rule in ["bptt", "tbptt:window=5", "sab:window=5"]
+        ),
+        *(
+            {"task": "copy:delay=3", "cell": "gru", "rule": rule}
+            for rule in ["dtp", "dtp:inverse_rate=0"]
+        ),
     ],
 }
 OUTSIDE = {"dyck1": "Dyck-1", "shuffle2": "Shuffle-2"}

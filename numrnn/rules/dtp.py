@@ -40,8 +40,8 @@ class DTP(Rule):
     """
 
     alpha: float = 0.1
-    inverse_rate: float = 0.001
-    noise: float = 0.1
+    inverse_rate: float = 0.01
+    noise: float = 0.5
     fold: bool = True
 
     inverse = None  # the Inverse of a prepared copy: training state, and so not a field

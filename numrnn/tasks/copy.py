@@ -26,7 +26,7 @@ class Copy(Task):
 
     delay: int = 30
     length: int = 3
-    letters: int = 8
+    letters: int = 10
 
     name = "copy"
     loss = "cross-entropy"

@@ -1,9 +1,11 @@
 """The ``tuned`` and ``aided`` recipes. docs/training.md says what each setting is for."""
 
+from typing import Any
+
 from numrnn.cells import Cell, cell_name
 from numrnn.memory import Memory
 from numrnn.optimizers import Adam
-from numrnn.rules import BPTT, Rule
+from numrnn.rules import BPTT, SAB, UORO, Rule
 from numrnn.tasks import Brackets, Copy, CountedLanguage, Task
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Cosine
@@ -12,52 +14,60 @@ from numrnn.training.schedules import Cosine
 SHARED = Recipe(group_by_length=True, optimizer=Adam(beta2=0.95, epsilon=1e-12), schedule=Cosine())
 
 # The output of benchmarks/tune.py, which gives every cell the same search.
-SEARCHED = ("rate", "gate_bias", "input_scale", "recurrent_decay", "clip", "curriculum")
+SEARCHED = (
+    "rate",
+    "gate_bias",
+    "input_scale",
+    "recurrent_decay",
+    "clip",
+    "curriculum",
+    "output_prior",
+)
 FOUND: dict[str, dict[str, tuple[float | None, ...]]] = {
     "anbn": {
-        "elman": (0.03, 3, 8, 0.3, 0.001, 0),
-        "mi-rnn": (0.1, 3, 1, 2, 0.001, 0),
-        "lstm": (0.03, 1, 1, 6, 0.001, 0),
-        "peephole-lstm": (0.1, 0, 1, 0, 0.001, 0),
-        "mi-lstm": (0.03, 3, 1, 6, 0.001, 0),
-        "gru": (0.03, 0, 3, 0, 0.001, 0),
-        "gru-reset-before": (0.03, 0, 1, 0, 0.001, 0),
-        "mi-gru": (0.03, 0, 1, 0, 0.001, 0),
-        "decoupled-gru": (0.03, 3, 1, 6, 0.001, 0),
+        "elman": (0.03, 3, 8, 0.3, 0.001, 0, True),
+        "mi-rnn": (0.1, 3, 1, 2, 0.001, 0, False),
+        "lstm": (0.03, 1, 1, 6, 0.001, 0, False),
+        "peephole-lstm": (0.1, 0, 1, 0, 0.001, 0, False),
+        "mi-lstm": (0.03, 3, 1, 6, 0.001, 0, False),
+        "gru": (0.03, 0, 3, 0, 0.001, 0, True),
+        "gru-reset-before": (0.03, 0, 1, 0, 0.001, 0, False),
+        "mi-gru": (0.03, 0, 1, 0, 0.001, 0, False),
+        "decoupled-gru": (0.03, 3, 1, 6, 0.001, 0, False),
     },
     "dyck1": {
-        "elman": (0.03, 0, 3, 0, 0.001, 0.3),
-        "mi-rnn": (0.03, 0, 1, 0.3, 0.001, 0),
-        "lstm": (0.1, 3, 8, 2, 0.001, 0),
-        "peephole-lstm": (0.1, 3, 8, 2, 0.001, 0),
-        "mi-lstm": (0.03, 1, 3, 2, 0.001, 0),
-        "gru": (0.03, 1, 3, 0, 0.001, 0),
-        "gru-reset-before": (0.03, 0, 1, 0, 0.001, 0),
-        "mi-gru": (0.01, 0, 1, 0, None, 0),
-        "decoupled-gru": (0.1, 3, 8, 2, 0.001, 0),
+        "elman": (0.03, 0, 3, 0, 0.001, 0.3, True),
+        "mi-rnn": (0.03, 0, 1, 0.3, 0.001, 0, False),
+        "lstm": (0.1, 3, 8, 2, 0.001, 0, False),
+        "peephole-lstm": (0.1, 3, 8, 2, 0.001, 0, False),
+        "mi-lstm": (0.03, 1, 3, 2, 0.001, 0, True),
+        "gru": (0.03, 1, 3, 0, 0.001, 0, True),
+        "gru-reset-before": (0.03, 0, 1, 0, 0.001, 0, True),
+        "mi-gru": (0.01, 0, 1, 0, None, 0, True),
+        "decoupled-gru": (0.1, 3, 8, 2, 0.001, 0, False),
     },
     "shuffle6": {
-        "elman": (0.03, 0, 3, 0.3, 0.001, 0.3),
-        "mi-rnn": (0.03, 0, 1, 0.3, 0.001, 0.3),
-        "lstm": (0.1, 1, 1, 0.3, 0.001, 0),
-        "peephole-lstm": (0.1, 1, 3, 0.3, 0.001, 0),
-        "mi-lstm": (0.1, 0, 3, 2, 0.001, 0),
-        "gru": (0.1, 0, 8, 0, 0.001, 0),
-        "gru-reset-before": (0.1, 0, 3, 0, 0.001, 0),
-        "mi-gru": (0.1, 0, 1, 0, 0.001, 0),
-        "decoupled-gru": (0.1, 3, 8, 2, 0.001, 0),
+        "elman": (0.03, 0, 3, 0.3, 0.001, 0.3, False),
+        "mi-rnn": (0.03, 0, 1, 0.3, 0.001, 0.3, True),
+        "lstm": (0.1, 1, 1, 0.3, 0.001, 0, False),
+        "peephole-lstm": (0.1, 1, 3, 0.3, 0.001, 0, True),
+        "mi-lstm": (0.1, 0, 3, 2, 0.001, 0, True),
+        "gru": (0.1, 0, 8, 0, 0.001, 0, True),
+        "gru-reset-before": (0.1, 0, 3, 0, 0.001, 0, True),
+        "mi-gru": (0.1, 0, 1, 0, 0.001, 0, True),
+        "decoupled-gru": (0.1, 3, 8, 2, 0.001, 0, False),
     },
 }
-UNSEARCHED = (0.03, 1, 1, 0, 0.001, 0)
+UNSEARCHED = (0.03, 1, 1, 0, 0.001, 0, True)
 """For a user's own cell or language."""
 
 
 def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
     """The best that we found for this task, cell and rule."""
     if not isinstance(rule, BPTT) and _can_be_aided(task, cell):
-        return aided(task, cell, rule)
+        return aided(task, cell, rule).replace(**_further_aids(task, rule))
     if isinstance(task, Copy):
-        return _copy(task, rule)
+        return _copy(task, cell, rule)
     if isinstance(task, CountedLanguage):
         like, recipe = (
             "anbn",
@@ -93,6 +103,14 @@ def aided(task: Task, cell: Cell, rule: Rule) -> Recipe:
     )
 
 
+def _further_aids(task: Task, rule: Rule) -> dict[str, Any]:
+    if isinstance(rule, SAB):  # it learns to count while whole strings still fit its window
+        return {"epochs": 20, "curriculum": 0.6}
+    if isinstance(rule, UORO) and len(task.alphabet) > 4:  # its noise grows with the width
+        return {"epochs": 20}
+    return {}
+
+
 def _can_be_aided(task: Task, cell: Cell) -> bool:
     return isinstance(task, Brackets) and cell.saturation is not None and {*"ifo"} <= {*cell.gates}
 
@@ -101,8 +119,17 @@ def _short_memory(rule: Rule) -> Memory | None:
     return Memory(capacity=10) if rule.needs_memory else None
 
 
-def _copy(task: Copy, rule: Rule) -> Recipe:
-    """SAB's memory has to reach back to the first letter."""
+def _copy(task: Copy, cell: Cell, rule: Rule) -> Recipe:
+    """The state starts out holding what it has, and SAB's memory reaches the first letter."""
     steps = task.delay + 2 * task.length
-    memory = Memory(every=1, capacity=steps + 1) if rule.needs_memory else None
-    return SHARED.replace(hidden=32, memory=memory, gate_bias=1, epochs=100, rate=0.02, clip=1)
+    return SHARED.replace(
+        hidden=32,
+        memory=Memory(every=1, capacity=steps + 1) if rule.needs_memory else None,
+        gate_bias={
+            k: bias for k, bias in {"f": 5, "i": -3, "z": 1, "r": 1}.items() if k in cell.gates
+        },
+        output_prior=True,
+        epochs=150,
+        rate=0.02,
+        clip=1,
+    )
