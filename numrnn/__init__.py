@@ -16,11 +16,21 @@ from numrnn.model import Model
 from numrnn.rules import Rule, gradient
 from numrnn.storage import load
 from numrnn.tasks import Batch, get_task
-from numrnn.training import Recipe, Stream, Updater, accuracy, evaluate, get_recipe, reach, train
+from numrnn.training import (
+    Recipe,
+    Stream,
+    Updater,
+    accuracy,
+    bits_per_character,
+    evaluate,
+    get_recipe,
+    reach,
+    train,
+)
 
 __all__ = [
     "Batch", "Cell", "Memory", "Model", "Recipe", "Rule", "Stream", "Updater", "accuracy",
-    "analysis", "cells", "check_cell", "check_rule", "evaluate", "get_recipe", "get_task",
-    "gradcheck", "gradient", "load", "plots", "random_batch", "reach", "rules", "tasks", "train",
-    "training",
+    "analysis", "bits_per_character", "cells", "check_cell", "check_rule", "evaluate", "get_recipe",
+    "get_task", "gradcheck", "gradient", "load", "plots", "random_batch", "reach", "rules", "tasks",
+    "train", "training",
 ]  # fmt: skip

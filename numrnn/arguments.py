@@ -77,9 +77,10 @@ def parse_options(text: str) -> dict[str, Any]:
 
 def parse_value(text: str) -> Any:
     """A number, True, False or None where the text spells one, and otherwise the text."""
-    for number in (int, float):
-        with contextlib.suppress(ValueError):
-            return number(text)
+    with contextlib.suppress(ValueError):
+        return int(text)
+    with contextlib.suppress(ValueError):
+        return int(float(text)) if float(text).is_integer() else float(text)  # 1e6 is a count
     return {"true": True, "false": False, "none": None}.get(text.lower(), text)
 
 

@@ -12,7 +12,7 @@ from numrnn.initialization import kind_of
 from numrnn.network import Network
 from numrnn.readout import Readout
 from numrnn.step import Step
-from numrnn.tasks import Language, Task
+from numrnn.tasks import Language, Task, Text
 
 if TYPE_CHECKING:
     from numrnn.model import Model
@@ -70,7 +70,7 @@ def step(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> Array:
 
 def jacobians(
     model: Model, x: str | ArrayLike, state: ArrayLike | None
-) -> tuple[Array, Named, by_sequence]:
+) -> tuple[Array, Named]:
     taken = _one_step(model, x, state)
     J, Ds = taken.dense()
     # F[k, (i, j)] = D[k, i]·v[j] for each linear map
@@ -98,6 +98,16 @@ def language_of(model: Model) -> Language:
     task = task_of(model)
     if not isinstance(task, Language):
         raise ValueError(f"This needs a model of a formal language, and {task.name} is not one.")
+    return task
+
+
+def text_of(model: Model) -> Text:
+    """The model's task, where it has to be a running text."""
+    task = task_of(model)
+    if not isinstance(task, Text):
+        raise ValueError(
+            f"This needs a language model, trained on a text, and {task.name} is not one."
+        )
     return task
 
 

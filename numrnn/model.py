@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from numrnn import inference
+from numrnn import inference, sampling
 from numrnn.arguments import choose, whole_number
 from numrnn.arrays import Array, Named
 from numrnn.cells import Cell, cell_name, get_cell
@@ -158,6 +158,21 @@ class Model:
     def accepts(self, word: str) -> bool | Array:
         """Whether ``word`` is in the task's language, by the network's own predictions."""
         return inference.accepts(self, word)
+
+    def sample(
+        self,
+        prompt: str = "",
+        length: int = 300,
+        temperature: float = 1.0,
+        rng: int | np.random.Generator | None = None,
+    ) -> str | list[str]:
+        """``prompt`` and ``length`` characters more, from a language model: one text per network.
+
+        Each is drawn from softmax(logits / ``temperature``), and 0 takes the likeliest.
+        """
+        generator = np.random.default_rng(rng)
+        texts = [sampling.sample(one, prompt, length, temperature, generator) for one in self]
+        return texts if self.is_ensemble else texts[0]
 
     def step(self, x: str | ArrayLike, state: ArrayLike | None = None) -> Array:
         """The state s′, ``(S,)``, after one input: a symbol, an id or a vector ``(inputs,)``.

@@ -15,6 +15,7 @@ import numpy as np
 
 from numrnn.arrays import Array, Named, accumulate, constant, join, rows
 from numrnn.cells.layer import Layer
+from numrnn.cells.symbols import MOST_ONE_HOT, Symbols
 from numrnn.memory import Attention, Bank
 from numrnn.step import Step
 
@@ -86,7 +87,16 @@ class Network:
             x = inputs.transpose(1, 2, 0)
         return x.astype(self.dtype, order="C")[:, :, None].repeat(self.seeds, axis=2)
 
-    def step(self, x: Array, s: Array, trace: Named | None = None) -> Step:
+    def each_input(self, inputs: Array) -> Iterator[Array | Symbols]:
+        """The x of each step in turn, encoded a few at a time."""
+        if inputs.ndim == 2 and self.model.inputs > MOST_ONE_HOT:
+            nothing = np.empty((0, self.seeds, len(inputs)), self.dtype)
+            yield from (Symbols(ids, self.model.inputs, nothing) for ids in inputs.T)
+        else:
+            for first in range(0, inputs.shape[1], STEPS_PER_CHUNK):
+                yield from self.encode(inputs[:, first : first + STEPS_PER_CHUNK])
+
+    def step(self, x: Any, s: Array, trace: Named | None = None) -> Step:
         """One step from state ``s``. If given, ``trace`` receives every variable by name."""
         one = constant(1, (1, *s.shape[1:]), s.dtype)
         below, records, new_states = x, [], []
@@ -112,16 +122,15 @@ class Network:
         s = self.start(len(inputs)) if at.state is None else at.state
         lengths = np.array([inputs.shape[1]]) if lengths is None else lengths
         shortest = int(lengths.min())
-        for first in range(0, inputs.shape[1], STEPS_PER_CHUNK):
-            for t, x in enumerate(self.encode(inputs[:, first : first + STEPS_PER_CHUNK]), first):
-                if t >= shortest:
-                    # Left to run on padding, a state could overflow and spoil the gradient.
-                    s = s * (t < lengths)
-                step = self.step(x, s, trace)
-                if self.attention is not None:
-                    self._attend(self.attention, step, at, trace)
-                s = at.state = step.state
-                yield step
+        for t, x in enumerate(self.each_input(inputs)):
+            if t >= shortest:
+                # Left to run on padding, a state could overflow and spoil the gradient.
+                s = s * (t < lengths)
+            step = self.step(x, s, trace)
+            if self.attention is not None:
+                self._attend(self.attention, step, at, trace)
+            s = at.state = step.state
+            yield step
 
     def _attend(self, attention: Attention, step: Step, at: Cursor, trace: Named | None) -> None:
         """Replace the top layer's h by its combination with what the memory retrieves."""

@@ -1,12 +1,17 @@
 """Random numbers for many networks at once, each network's from a generator of its own."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from numrnn.arguments import whole_number
 from numrnn.arrays import Array
-from numrnn.model import Model
+
+if TYPE_CHECKING:
+    from numrnn.model import Model
 
 
 class Noise:

@@ -5,6 +5,7 @@ A model with a memory adds V_out σ, where σ is the summary of what it retrieve
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from numrnn.arrays import Array, Named, constant, join, outer_sum
 from numrnn.cells.linear import Linear
 from numrnn.losses import LOSSES
 from numrnn.network import STEPS_PER_CHUNK, Cursor, Network
+from numrnn.noise import Noise
 from numrnn.step import Step
 from numrnn.tasks import Batch
 
@@ -19,16 +21,24 @@ STEPS_PER_SCORE = 8  # scoring a few steps together saves NumPy calls
 
 
 class Readout:
-    """Scores steps against their targets. It sums the loss and its own exact gradient."""
+    """Scores steps against their targets. It sums the loss and its own exact gradient.
 
-    def __init__(self, net: Network) -> None:
-        self.net = net
+    With ``dropout``, scoring hides that share of h at random, and scales up the rest.
+    """
+
+    def __init__(self, net: Network, noise: Noise | None = None, dropout: float = 0.0) -> None:
+        self.net, self.noise, self.dropout = net, noise, dropout
         self.criterion = LOSSES[net.model.loss]
         summary = {"summary": "memory.V"} if net.attention else {}
         self.linear = Linear("z", ["out"], {"h": "W", **summary, "1": "b"})
         self.linear.load(net.params, constants=["1"])
-        self.loss = np.zeros(net.seeds, net.dtype)
+        self._loss = np.zeros(net.seeds)  # float32 could not add up a long text
         self._gradient = np.zeros_like(self.linear.matrix)
+
+    @property
+    def loss(self) -> Array:
+        """Each seed's loss so far."""
+        return self._loss.astype(self.net.dtype)
 
     def outputs(self, steps: Iterable[Step]) -> Iterator[Array]:
         """The outputs y, in chunks ``(outputs, seeds, time, batch)`` of consecutive steps."""
@@ -43,12 +53,15 @@ class Readout:
         ``targets`` and ``weights`` begin with the axes ``(batch, time)``. For a model with a
         memory, q has further rows after the first S, which hold ∂ℓₜ/∂σₜ.
         """
-        z, v = self._logits([step.outputs for step in steps])
+        kept = self._kept(weights.size)
+        z, v = self._logits([step.outputs for step in steps], kept)
         targets = targets.swapaxes(0, 1).reshape(-1, *targets.shape[2:])
         loss, dz = self.criterion(z, targets, weights.T.astype(z.dtype).ravel())
         adjoints = {"z": dz, "0": dz}
         self.linear.pull(v, adjoints)
-        self.loss += loss
+        if kept is not None:
+            adjoints["h"] *= kept
+        self._loss += loss
         self._gradient += outer_sum(dz, v)
 
         def by_step(name: str) -> Array:
@@ -80,12 +93,24 @@ class Readout:
         """The gradient of the loss so far, for the readout's parameters."""
         return self.linear.unpack(self._gradient)
 
-    def _logits(self, outputs: list[list[Array]]) -> tuple[Array, Array]:
+    def logits(self, step: Step) -> Array:
+        """One step's z, ``(outputs, seeds, batch)``."""
+        return self._logits([step.outputs])[0]
+
+    def _kept(self, positions: int) -> Array | None:
+        if self.noise is None or not self.dropout:
+            return None
+        draws = self.noise.uniform([self.net.model.hidden], positions)
+        return (draws >= self.dropout) * self.net.dtype.type(1 / (1 - self.dropout))
+
+    def _logits(self, outputs: list[list[Array]], kept: Array | None = None) -> tuple[Array, Any]:
         # Steps side by side are just a wider batch, which takes one product.
         values = {
             name: np.concatenate(series, axis=-1)
             for name, series in zip(self.linear.sources, zip(*outputs))
         }
+        if kept is not None:
+            values["h"] *= kept
         values["1"] = constant(1, (1, *values["h"].shape[1:]), self.net.dtype)
         v = self.linear.forward(values)
         return values["z"], v

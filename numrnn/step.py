@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from numrnn.arrays import Array, Named, accumulate, constant, join
+from numrnn.cells.symbols import Symbols, written_out
 
 if TYPE_CHECKING:
     from numrnn.memory import Recall
@@ -24,19 +25,33 @@ class Step:
     """What the model's memory retrieved, if it has one."""
 
     def __init__(
-        self, net: Network, x: Array, previous: Array, records: list[list[Any]], state: Array
+        self,
+        net: Network,
+        x: Array | Symbols,
+        previous: Array,
+        records: list[list[Any]],
+        state: Array,
     ) -> None:
         self.net = net
         self.records = records
-        self.x = x
+        self._x = x
         self.previous = previous
         """The old state s."""
         self.state = state
         """The new state s′."""
-        self.inputs: list[Array] = [
+        self.given: list[Array | Symbols] = [
             kept[k] for layer, kept in zip(net.layers, records) for k in layer.map_positions
         ]
+
+    @property
+    def x(self) -> Array:
+        """The input."""
+        return written_out(self._x)
+
+    @property
+    def inputs(self) -> list[Array]:
         """The vector v that each linear map was given."""
+        return [written_out(v) for v in self.given]
 
     @property
     def outputs(self) -> list[Array]:

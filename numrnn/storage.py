@@ -12,10 +12,12 @@ import numpy as np
 from numrnn.arrays import Named
 from numrnn.cells import Cell, cell_name, get_cell
 from numrnn.model import Model
-from numrnn.tasks import Task, get_task, task_name
+from numrnn.tasks import Task, Text, generated_task, task_name
 
 FORMAT_VERSION = 1
 HEADER = "numrnn"
+TRAINING = "training/"
+"""What the names of a checkpoint's further arrays begin with."""
 _SIZES = ("inputs", "hidden", "outputs", "layers", "loss")
 
 
@@ -37,10 +39,17 @@ def check_destination(path: str | os.PathLike[str], overwrite: bool = True) -> N
 def save(model: Model, path: str | os.PathLike[str], overwrite: bool = False) -> None:
     """Write ``model`` to exactly ``path``."""
     check_destination(path, overwrite)
-    header = {
+    model.stacked_params()  # checks the names and shapes
+    write_archive(path, describe(model), model.params)
+
+
+def describe(model: Model) -> dict[str, Any]:
+    """The header of a model's file."""
+    return {
         "version": FORMAT_VERSION,
         "cell": cell_name(model.cell),
         "task": None if model.task is None else task_name(model.task),
+        "is_text": isinstance(model.task, Text),
         "alphabet": model.alphabet,
         "own": [part for part in ("cell", "task") if _is_users(getattr(model, part))],
         "seeds": model.seeds if model.is_ensemble else None,
@@ -49,9 +58,6 @@ def save(model: Model, path: str | os.PathLike[str], overwrite: bool = False) ->
         "dtype": model.dtype.name,
         **{name: getattr(model, name) for name in _SIZES},
     }
-    write_archive(
-        path, header, {name: model.unstack(p) for name, p in model.stacked_params().items()}
-    )
 
 
 def load(
@@ -74,7 +80,7 @@ def load(
             raise ValueError("its header does not match its arrays.")
         model = Model(
             get_cell(cell or header["cell"]),
-            task=get_task(task or header["task"]) if task or header["task"] else None,
+            task=task or _task_in(header),
             **{name: header[name] for name in (*_SIZES, "memory", "dtype", "seed", "seeds")},
         )
         if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (
@@ -84,7 +90,7 @@ def load(
             raise ValueError(
                 f"it has the cell {header['cell']} and the alphabet {header['alphabet']!r}."
             )
-        model.params = params
+        model.params = {name: p for name, p in params.items() if not name.startswith(TRAINING)}
         model.stacked_params()  # checks the names and shapes
     except (KeyError, TypeError, IndexError) as error:
         raise ValueError(f"Cannot load {path}: it is damaged ({error!r}).") from error
@@ -125,6 +131,13 @@ def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Named]:
             f"and this numrnn reads up to {FORMAT_VERSION}. Upgrade numrnn."
         )
     return header, arrays
+
+
+def _task_in(header: Mapping[str, Any]) -> Task | None:
+    """Never a corpus or a file, so that loading reads and downloads nothing else."""
+    if header["is_text"]:
+        return Text(header["task"], header["alphabet"])
+    return header["task"] and generated_task(header["task"])
 
 
 def _is_users(thing: object) -> bool:

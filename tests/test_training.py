@@ -2,11 +2,11 @@ import dataclasses
 
 import numpy as np
 import pytest
+from numrnn.training.batches import Batches
 
 import numrnn as nr
-from numrnn.training import Cosine, Patience
-from numrnn.training.batches import Batches
 from numrnn.optimizers import OPTIMIZERS
+from numrnn.training import Cosine, Patience
 
 
 def train(*args, **settings):

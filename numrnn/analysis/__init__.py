@@ -6,9 +6,10 @@ from numrnn.analysis.counting import counting_unit, first_mistake
 from numrnn.analysis.gradient_check import gradcheck
 from numrnn.analysis.report import Block, Report
 from numrnn.analysis.rule_check import Comparison, RuleReport, check_rule, compare, compare_rules
+from numrnn.analysis.text_units import CountingUnit, find_counters
 
 __all__ = [
-    "Block", "Comparison", "Report", "RuleReport", "Signals", "check_cell", "check_rule", "compare",
-    "compare_rules", "counting_unit", "credit", "first_mistake", "gradcheck", "influence",
-    "random_batch", "retrievals", "signals",
+    "Block", "Comparison", "CountingUnit", "Report", "RuleReport", "Signals", "check_cell",
+    "check_rule", "compare", "compare_rules", "counting_unit", "credit", "find_counters",
+    "first_mistake", "gradcheck", "influence", "random_batch", "retrievals", "signals",
 ]  # fmt: skip

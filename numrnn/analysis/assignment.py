@@ -139,7 +139,7 @@ class _Watched(Episode):
     def steps(self) -> Iterator[Step]:
         for k, step in enumerate(super().steps()):
             if self.only_own_step:
-                step.inputs = [v * (np.arange(self.net.seeds) == k)[:, None] for v in step.inputs]
+                step.given = [v * (np.arange(self.net.seeds) == k)[:, None] for v in step.inputs]
             self.taken.append(step)
             yield step
 

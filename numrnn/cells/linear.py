@@ -10,6 +10,7 @@ import numpy as np
 
 from numrnn.arrays import Array, Named, accumulate, join, matvec
 from numrnn.cells.stages import Stage
+from numrnn.cells.symbols import Symbols
 
 
 class Linear(Stage):
@@ -57,20 +58,25 @@ class Linear(Stage):
             for name, (source, columns) in zip(row, self.columns.items())
         }
 
-    def forward(self, values: Named) -> Array:
+    def forward(self, values: Named) -> Array | Symbols:
         """Write z, and return the factor v."""
-        v = join([values[source] for source in self.sources])
+        parts = [values[source] for source in self.sources]
+        if isinstance(x := parts[0], Symbols):
+            symbols = x._replace(rest=join([x.rest, *parts[1:]]))
+            values[self.output] = symbols.times(self.matrix)
+            return symbols
+        v = join(parts)
         values[self.output] = matvec(self.matrix, v)
         return v
 
-    def pull(self, record: Array, adjoints: Named) -> Array:
+    def pull(self, record: object, adjoints: Named) -> Array:
         """Add Θᵀδ to the sources' adjoints, and return the factor δ."""
         delta = adjoints.pop(self.output, adjoints["0"])
         for source, block in self.blocks.items():
             accumulate(adjoints, source, matvec(block.swapaxes(1, 2), delta))
         return delta
 
-    def push(self, record: Array, tangents: Named) -> None:
+    def push(self, record: object, tangents: Named) -> None:
         tangents.pop(self.output, None)
         for source, block in self.blocks.items():
             if source in tangents:

@@ -22,6 +22,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError, MemoryError) as error:
         print(f"numrnn: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        print("numrnn: interrupted.", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print(f"numrnn: interrupted. {interrupt}".rstrip(), file=sys.stderr)
         return 130

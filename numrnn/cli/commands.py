@@ -11,6 +11,7 @@ from numrnn.arguments import choose, whole_number
 from numrnn.experiments.demo import demo as run_demo
 from numrnn.inference import task_of
 from numrnn.storage import check_destination
+from numrnn.tasks import Text, read_text, read_words
 from numrnn.training.recipe import MEANINGS
 
 
@@ -27,32 +28,60 @@ def train(args: Namespace) -> None:
     """Train networks on a task, and print their scores."""
     if args.out:
         check_destination(args.out, args.overwrite)
+    checkpoint = args.checkpoint or (args.out and f"{args.out}.checkpoint")
     settings = {name: value for name, value in vars(args).items() if name in MEANINGS}
     run = nr.train(
         args.task, args.cell, args.rule, recipe=args.recipe, seed=args.seed, seeds=args.seeds,
-        data_seed=args.data_seed, **settings,
+        data_seed=args.data_seed, data=args.data, encoding=args.encoding, checkpoint=checkpoint,
+        **settings,
     )  # fmt: skip
     if args.out:
         run.model.save(args.out, args.overwrite)
         print(f"Wrote {args.out}", file=sys.stderr)
+        if not args.checkpoint:
+            Path(checkpoint).unlink(missing_ok=True)
     _show(args, f"{run.recipe}\n\n{run}", run.as_dict())
 
 
 def evaluate(args: Namespace) -> None:
-    """Score a saved model on its task's sets, or on a file of strings."""
+    """Score a saved model on its task's sets, or on a file."""
     model = nr.load(args.model)
-    scores = nr.evaluate(
-        model, nr.tasks.read_words(args.file, task_of(model)) if args.file else None
-    )
+    task, given = task_of(model), None
+    if args.file:
+        given = (
+            read_text(args.file, task, args.encoding)
+            if isinstance(task, Text)
+            else read_words(args.file, task, args.encoding)
+        )
+    scores = nr.evaluate(model, given, progress=True)
     _show(args, scores, scores.as_list())
 
 
+def sample(args: Namespace) -> None:
+    """Let a saved language model write."""
+    model = nr.load(args.model)
+    written = model.sample(args.prompt, args.length, args.temperature, args.rng)
+    texts = [written] if isinstance(written, str) else written
+    _show(
+        args,
+        "\n\n".join(texts),
+        [{"name": f"seed {k}", "text": text} for k, text in zip(model.seeds, texts)],
+    )
+
+
 def plot(args: Namespace) -> None:
-    """Draw a saved model's states, gates, state path and accuracy against length."""
+    """Draw what a saved model's units do."""
     model = nr.load(args.model)
     out = args.out or str(Path(args.model).with_suffix(".png"))
     _check_picture(out)
-    nr.plots.sheet(model, args.word, args.kind, args.seed).savefig(out, dpi=130)
+    if isinstance(model.task, Text):
+        _refuse(args, ["kind", "word"], "a language model")
+        text = args.text and read_text(args.text, model.task, args.encoding)
+        figure = nr.plots.text_sheet(model, text, args.unit, args.seed)
+    else:
+        _refuse(args, ["text", "unit", "encoding"], "a model of a formal language")
+        figure = nr.plots.sheet(model, args.word, args.kind or "all", args.seed)
+    figure.savefig(out, dpi=130)
     _show(args, f"Wrote {out}", {"out": out})
 
 
@@ -74,6 +103,12 @@ def gradcheck(args: Namespace) -> int:
     text = "\n".join(f"{cell:<17} {report}" for cell, report in reports.items())
     _show(args, text, [{"name": cell, **report.as_dict()} for cell, report in reports.items()])
     return 0 if all(reports.values()) else 1
+
+
+def _refuse(args: Namespace, flags: list[str], subject: str) -> None:
+    for flag in flags:
+        if getattr(args, flag) is not None:
+            raise ValueError(f"--{flag} does not apply to {subject}.")
 
 
 def _show(args: Namespace, for_people: object, for_programs: Any) -> None:

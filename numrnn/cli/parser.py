@@ -11,6 +11,7 @@ from numrnn.experiments.demo import SEEDS
 from numrnn.plots.pages import KINDS
 from numrnn.rules import RULES
 from numrnn.tasks import TASKS
+from numrnn.tasks.corpora import CORPORA
 from numrnn.training.recipe import MEANINGS
 
 
@@ -38,20 +39,43 @@ def build_parser() -> argparse.ArgumentParser:
     )
     demo.add_argument("--epochs", type=int, help=MEANINGS["epochs"])
 
-    _add_training(add("train", commands.train))
+    train = add("train", commands.train)
+    _add_training(train)
 
-    evaluate = add("eval", commands.evaluate)
-    evaluate.add_argument("model", metavar="MODEL", help="a file from train --out")
-    evaluate.add_argument("file", metavar="FILE", nargs="?", help="your own strings, one per line")
-
-    plot = add("plot", commands.plot)
-    plot.add_argument("model", metavar="MODEL", help="a file from train --out")
-    plot.add_argument("--kind", default="all", help=f"{', '.join(KINDS)} or all (the default)")
-    plot.add_argument("--word", help="the string to read (default: one of depth 12)")
-    plot.add_argument(
-        "--seed", type=int, help="the network to trace (default: that of median reach)"
+    evaluate, plot, sample = (
+        add("eval", commands.evaluate),
+        add("plot", commands.plot),
+        add("sample", commands.sample),
     )
+    for sub in (evaluate, plot, sample):
+        sub.add_argument("model", metavar="MODEL", help="a file from train --out")
+    for sub in (train, evaluate, plot):
+        sub.add_argument("--encoding", help="that of your text file (default: UTF-8)")
+    evaluate.add_argument(
+        "file", metavar="FILE", nargs="?", help="your own strings, one per line, or a text"
+    )
+
+    plot.add_argument("--seed", type=int, help="the network to trace")
     plot.add_argument("--out", help="the picture to write (default: MODEL with the suffix .png)")
+    formal, text = (
+        plot.add_argument_group("formal languages"),
+        plot.add_argument_group("language models"),
+    )
+    formal.add_argument("--kind", help=f"{', '.join(KINDS)} or all (the default)")
+    formal.add_argument("--word", help="the string to read (default: one of depth 12)")
+    text.add_argument(
+        "--text", metavar="FILE", help="the text to colour (default: the model's own)"
+    )
+    text.add_argument("--unit", type=int, help="the unit to colour by (default: those that count)")
+
+    sample.add_argument("--prompt", default="", help="the text to continue")
+    sample.add_argument(
+        "--length", type=int, default=300, help="characters to write (default: 300)"
+    )
+    sample.add_argument(
+        "--temperature", type=float, default=1.0, help="0 takes the likeliest (default: 1)"
+    )
+    sample.add_argument("--rng", type=int, help="a number, to get the same text every time")
 
     check = add("gradcheck", commands.gradcheck)
     check.add_argument("--cell", help="one cell (default: all)")
@@ -63,7 +87,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_training(train: argparse.ArgumentParser) -> None:
-    train.add_argument("task", metavar="TASK", help=f"{', '.join(TASKS)}, or any dyckK or shuffleK")
+    train.add_argument(
+        "task",
+        metavar="TASK",
+        help=f"{', '.join([*TASKS, *CORPORA])}, any dyckK or shuffleK, or a text file",
+    )
     train.add_argument("--cell", default="lstm", help=f"{', '.join(CELLS)} (default: %(default)s)")
     train.add_argument("--rule", default="bptt", help=f"{', '.join(RULES)} (default: %(default)s)")
     train.add_argument("--recipe", default="tuned", help="tuned (the default), aided or paper")
@@ -73,7 +101,11 @@ def _add_training(train: argparse.ArgumentParser) -> None:
         "--data-seed", type=int, default=0, help="chooses the data and its order (default: 0)"
     )
     train.add_argument("--out", help="save the model to this file")
-    train.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
+    train.add_argument("--data", help="a local copy of ptb or text8")
+    train.add_argument(
+        "--checkpoint", help="save progress here, and resume from it (default: beside --out)"
+    )
+    train.add_argument("--overwrite", action="store_true", help="replace --out if it exists")
     train.epilog = (
         "Names take options, as in --cell elman:activation=relu or --optimizer adam:beta2=0.99."
     )

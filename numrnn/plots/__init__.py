@@ -1,11 +1,12 @@
 """Plots. Each takes an optional matplotlib ``ax``, and returns the one it drew on."""
 
-from numrnn.plots.pages import sheet
+from numrnn.plots.coloured_text import text
+from numrnn.plots.pages import sheet, text_sheet
 from numrnn.plots.performance import accuracy
 from numrnn.plots.rules import comparison, credit, retrievals, targets
 from numrnn.plots.traces import gates, path, states, steps
 
 __all__ = [
     "accuracy", "comparison", "credit", "gates", "path", "retrievals", "sheet", "states", "steps",
-    "targets",
+    "targets", "text", "text_sheet",
 ]  # fmt: skip

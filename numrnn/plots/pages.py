@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from numrnn.analysis import find_counters
 from numrnn.arguments import choose
 from numrnn.cells import cell_name
-from numrnn.inference import language_of
+from numrnn.inference import language_of, text_of
 from numrnn.model import Model
+from numrnn.plots.coloured_text import text as coloured
 from numrnn.plots.performance import accuracy
 from numrnn.plots.traces import gates, path, states
 from numrnn.training import reach
@@ -35,11 +37,7 @@ def sheet(
     from matplotlib.figure import Figure
 
     kind = choose("kind of plot", kind, ["all", *KINDS])
-    if seed is not None and seed not in model.seeds:
-        raise ValueError(
-            f"The model has no seed {seed}. Choose from: {', '.join(map(str, model.seeds))}."
-        )
-    network = median_network(model) if seed is None else model[model.seeds.index(seed)]
+    network = median_network(model) if seed is None else _network_of(model, seed)
     word = language_of(model).deep_words(12)[-1] if word is None else word
     kinds = (
         [each for each in KINDS if each != "path" or model.hidden > 1] if kind == "all" else [kind]
@@ -59,3 +57,46 @@ def sheet(
         title + f", traces of seed {network.seeds[0]}" * (kind != "accuracy"), parse_math=False
     )
     return figure
+
+
+def text_sheet(
+    model: Model, text: str | None = None, unit: int | None = None, seed: int | None = None
+) -> Figure:
+    """A text coloured by a language model's ``unit``, or by the best unit for each count.
+
+    The default text is the model's own writing.
+    """
+    from matplotlib.figure import Figure
+
+    network, task = model[0] if seed is None else _network_of(model, seed), text_of(model)
+    text = (
+        task.decode(task.known([text])[0])
+        if text
+        else str(network.sample(length=5000, temperature=0.8, rng=0))
+    )
+    panels: list[tuple[int, str | None, str]] = [(unit or 0, None, "")]
+    if unit is None and (found := find_counters(network, text)):
+        panels = [
+            (each.unit, each.variable, f"{each.count} (correlation {each.correlation:+.2f})")
+            for each in found
+        ]
+    rows = 36 // max(len(panels), 2)
+    figure = Figure(figsize=(9.5, len(panels) * (0.5 + 0.2 * rows)), layout="constrained")
+    for position, (shown, variable, title) in enumerate(panels, 1):
+        coloured(
+            network,
+            text,
+            shown,
+            variable,
+            rows,
+            figure.add_subplot(len(panels), 1, position, title=title),
+        )
+    return figure
+
+
+def _network_of(model: Model, seed: int) -> Model:
+    if seed not in model.seeds:
+        raise ValueError(
+            f"The model has no seed {seed}. Choose from: {', '.join(map(str, model.seeds))}."
+        )
+    return model[model.seeds.index(seed)]

@@ -1,5 +1,6 @@
 """What all plots share: colours that colour-blind readers can tell apart, and plain axes."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from numrnn.cells import cell_name
@@ -77,3 +78,10 @@ def legend(ax: "Axes", *others: "Axes") -> None:
     )  # fmt: skip
     for text in box.get_texts():
         text.set_parse_math(False)
+
+
+def checked_units(model: Model, units: Sequence[int]) -> list[int]:
+    """``units``, which the model must have."""
+    if len(units) == 0 or not set(units) <= set(range(model.hidden)):
+        raise ValueError(f"No units {list(units)}: choose from 0 to {model.hidden - 1}.")
+    return list(units)

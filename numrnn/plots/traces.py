@@ -12,7 +12,16 @@ import numpy as np
 from numrnn.analysis.counting import counting_unit, first_mistake, traced
 from numrnn.inference import check_single, language_of, task_of
 from numrnn.model import Model
-from numrnn.plots.style import GREY, PALETTE, SHADE, axes, cell_colour, label_inputs, legend
+from numrnn.plots.style import (
+    GREY,
+    PALETTE,
+    SHADE,
+    axes,
+    cell_colour,
+    checked_units,
+    label_inputs,
+    legend,
+)
 from numrnn.tasks import Language
 
 if TYPE_CHECKING:
@@ -33,7 +42,7 @@ def states(
     ``variable`` is any name in ``model.trace``. The default is the state that counts.
     """
     name, trace = traced(model, word, variable)
-    units = _checked(model, range(min(model.hidden, MOST_UNITS)) if units is None else units)
+    units = checked_units(model, range(min(model.hidden, MOST_UNITS)) if units is None else units)
     ax = axes(ax)
     for unit, colour in zip(units, cycle(PALETTE if len(units) > 1 else [cell_colour(model)])):
         ax.plot(
@@ -64,7 +73,7 @@ def path(model: Model, word: str, units: Sequence[int] = (0, 1), ax: Axes | None
     name, trace = traced(model, word)
     if model.hidden < 2 or len(units) != 2:
         raise ValueError("A path needs exactly two units. For a network of one, plot its states.")
-    points = trace[:, _checked(model, units)]
+    points = trace[:, checked_units(model, units)]
     ax = axes(ax, 5.5, 5)
     ax.plot(*points.T, color=SHADE, zorder=1)
 
@@ -97,7 +106,7 @@ def path(model: Model, word: str, units: Sequence[int] = (0, 1), ax: Axes | None
 def gates(model: Model, word: str, unit: int | None = None, ax: Axes | None = None) -> Axes:
     """One unit's gates against time. The default unit is the one that counts."""
     check_single(model)
-    [unit] = _checked(model, [counting_unit(model, word) if unit is None else unit])
+    [unit] = checked_units(model, [counting_unit(model, word) if unit is None else unit])
     trace = model[0].trace(word)
     ax = axes(ax)
     # Saturated gates coincide, so each line is thinner than the one beneath it.
@@ -120,9 +129,3 @@ def steps(model: Model, n: int, ax: Axes | None = None) -> Axes:
     ax.bar(range(2, n + 1), np.abs(np.diff(rising)), color=cell_colour(model))
     ax.set(xlabel="depth", ylabel=f"step of {name}[{unit}]")
     return ax
-
-
-def _checked(model: Model, units: Sequence[int]) -> list[int]:
-    if len(units) == 0 or not set(units) <= set(range(model.hidden)):
-        raise ValueError(f"No units {list(units)}: choose from 0 to {model.hidden - 1}.")
-    return list(units)

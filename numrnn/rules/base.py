@@ -1,6 +1,7 @@
 """What a learning rule is."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 from numrnn.arrays import Named
 from numrnn.model import Model
@@ -27,6 +28,13 @@ class Rule(ABC):
 
     def learn(self, episode: Episode) -> None:  # noqa: B027
         """Update whatever the rule itself learns. Training calls this before ``estimate``."""
+
+    def state(self) -> Any:
+        """What the rule has learned, as nested dicts and lists of arrays, for a checkpoint."""
+        return None
+
+    def restore(self, state: Any) -> None:  # noqa: B027
+        """Go back to a ``state``."""
 
     def gradient(self, episode: Episode) -> Named:
         """The estimate, together with the readout's gradient."""

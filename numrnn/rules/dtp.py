@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -85,3 +86,11 @@ class DTP(Rule):
         real = episode.batch.mask.T.ravel().astype(s.dtype)
         y = episode.net.step(x, s).state
         self.inverse.update(x, y, s, real / real.sum(), self.inverse_rate)
+
+    def state(self) -> Any:
+        G = self.inverse
+        return G and [G.params, G.optimizer_memory, np.array(G.losses)]
+
+    def restore(self, state: Any) -> None:
+        if G := self.inverse:
+            G.params, G.optimizer_memory, G.losses = state[0], state[1], list(state[2])

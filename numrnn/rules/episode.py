@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from numrnn.arrays import Array, Named, outer_sum
+from numrnn.arrays import Array, Named
+from numrnn.cells.symbols import Symbols, add_outer_sums
 from numrnn.inference import check_width
 from numrnn.model import Model
 from numrnn.network import Cursor, Network
@@ -24,13 +25,13 @@ class GradientSum:
         self.net = net
         self.totals = [np.zeros_like(linear.matrix) for linear in net.maps]
         self.deltas: list[list[Array]] = []
-        self.inputs: list[list[Array]] = []
+        self.inputs: list[list[Array | Symbols]] = []
 
     def backpropagate(self, step: Step, adjoint: Array) -> Array:
         """Add Fᵀλ to the sum, and return Jᵀλ."""
         old, deltas = step.pull(adjoint)
         self.deltas.append(deltas)
-        self.inputs.append(step.inputs)
+        self.inputs.append(step.given)
         if len(self.deltas) * adjoint.shape[-1] >= self.COLUMNS_PER_PRODUCT:
             self._multiply()
         return old
@@ -47,7 +48,7 @@ class GradientSum:
 
     def _multiply(self) -> None:
         for total, deltas, inputs in zip(self.totals, zip(*self.deltas), zip(*self.inputs)):
-            total += outer_sum(np.concatenate(deltas, axis=-1), np.concatenate(inputs, axis=-1))
+            add_outer_sums(total, deltas, inputs)
         self.deltas, self.inputs = [], []
 
 
@@ -59,14 +60,19 @@ class Episode:
     """
 
     def __init__(
-        self, model: Model, batch: Batch, noise: Noise | None = None, cursor: Cursor | None = None
+        self,
+        model: Model,
+        batch: Batch,
+        noise: Noise | None = None,
+        cursor: Cursor | None = None,
+        dropout: float = 0.0,
     ) -> None:
         check_batch(model, batch)
         self.batch = batch
         self.noise = noise or Noise(model)
         self.cursor = cursor or Cursor()
         self.net = Network(model)
-        self.readout = Readout(self.net)
+        self.readout = Readout(self.net, self.noise, dropout)
         self.sum = GradientSum(self.net)
         self.counted = batch.mask
         """``(batch, time)``: the steps whose loss counts."""

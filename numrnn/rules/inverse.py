@@ -24,9 +24,9 @@ class Inverse:
         """Each seed's reconstruction error at each update, relative to that of G(x, y) = y."""
 
     @classmethod
-    def untrained(cls, net: Network, width: int | None = None) -> "Inverse":
-        """An inverse for ``net``, with ``width`` hidden units: by default two per state variable."""
-        width, reads = width or 2 * net.size, net.size + net.model.inputs + 1
+    def untrained(cls, net: Network) -> "Inverse":
+        """An inverse for ``net``, with two hidden units for each state variable, up to 128."""
+        width, reads = min(2 * net.size, 128), net.size + net.model.inputs + 1
         V1 = [
             np.random.default_rng([k, 0, 2]).uniform(-1, 1, (width, reads)) for k in net.model.seeds
         ]

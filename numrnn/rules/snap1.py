@@ -63,9 +63,9 @@ def _reached(net: Network) -> list[Array]:
     """
     model = net.model
     step = net.step(net.encode(np.zeros((1, 1), int))[0], net.start(1))
-    unit = np.arange(model.layers * model.hidden).reshape(model.layers, 1, model.hidden)
-    unit = unit.repeat(len(model.cell.states), axis=1).ravel()
+    numbers = np.arange(model.layers * model.hidden).reshape(model.layers, 1, model.hidden)
+    unit = numbers.repeat(len(model.cell.states), axis=1).ravel()
     probes = np.where(unit[:, None] == unit, np.nan, 0).astype(net.dtype)
     with np.errstate(invalid="ignore"):
         _, deltas = step.pull(probes[..., None, None].repeat(net.seeds, axis=2))
-    return [np.isnan(delta[..., 0]).all(axis=-1).T for delta in deltas]
+    return [np.isnan(delta[..., 0, 0]).T for delta in deltas]

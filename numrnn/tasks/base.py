@@ -59,7 +59,7 @@ class Task(ABC):
         text = "".join(words)
         if not set(text) <= set(self.symbols):
             raise ValueError(next(filter(None, map(self.complaint, words))))
-        codes, alphabet = _code_points(text), _code_points(self.alphabet)
+        codes, alphabet = code_points(text), code_points(self.alphabet)
         id_of = np.zeros(alphabet.max() + 1, np.int32)
         id_of[alphabet] = range(len(alphabet))
         ids = np.zeros((len(words), lengths.max()), np.int32)
@@ -86,5 +86,6 @@ class Task(ABC):
         return ""
 
 
-def _code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+def code_points(text: str) -> Array:
+    """The Unicode number of each character."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")

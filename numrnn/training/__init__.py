@@ -1,17 +1,17 @@
 """Optimisers, schedules, recipes, the training loop, and the scores that it reports."""
 
-from numrnn.training.evaluation import accuracy, correct, reach
-from numrnn.training.loop import get_recipe, train
 from numrnn.optimizers import SGD, Adam, Momentum, Optimizer, RMSprop
+from numrnn.training.evaluation import accuracy, bits_per_character, correct, reach
 from numrnn.training.recipe import Recipe
 from numrnn.training.run import Run
 from numrnn.training.schedules import Cosine, Patience, Schedule
 from numrnn.training.scores import Scores, evaluate
+from numrnn.training.start import get_recipe, train
 from numrnn.training.stream import Stream
 from numrnn.training.updater import Updater
 
 __all__ = [
     "SGD", "Adam", "Cosine", "Momentum", "Optimizer", "Patience", "RMSprop", "Recipe", "Run",
-    "Schedule", "Scores", "Stream", "Updater", "accuracy", "correct", "evaluate", "get_recipe",
-    "reach", "train",
+    "Schedule", "Scores", "Stream", "Updater", "accuracy", "bits_per_character", "correct",
+    "evaluate", "get_recipe", "reach", "train",
 ]  # fmt: skip

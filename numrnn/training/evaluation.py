@@ -1,4 +1,4 @@
-"""Whether networks get strings right: accuracy, loss and reach.
+"""How well networks do: accuracy, reach, loss and bits per character.
 
 A string is right only if every output at every step is: on the right side of 0.5 for the
 "mse" loss, and the most probable symbol for "cross-entropy".
@@ -11,16 +11,18 @@ import numpy as np
 
 from numrnn.arguments import whole_number
 from numrnn.arrays import Array
-from numrnn.inference import accepts_each, language_of, task_of
+from numrnn.inference import accepts_each, language_of, task_of, text_of
 from numrnn.model import Model
-from numrnn.network import Network
+from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
 from numrnn.tasks import Batch
+from numrnn.training.progress import progress_bar
 
 REACH_LIMIT = 1000
 
 UNITS_PER_STEP = 16_000  # enough to hide the cost of a NumPy call, and few enough for the cache
 SYMBOLS_PER_BATCH = 1_000_000
+CHARACTERS_PER_TICK = 4096
 
 
 def correct(model: Model, words: str | Sequence[str]) -> Array:
@@ -66,6 +68,26 @@ def reach(model: Model, limit: int = REACH_LIMIT) -> Any:
         tested = depths[-1]
         reached[unbeaten] = np.where(correct(model[unbeaten], words), tested + 1, n).min(axis=1) - 1
     return model.unstack(reached)
+
+
+def bits_per_character(model: Model, text: str, progress: bool = False) -> Any:
+    """The mean of −log₂ p over every character but the first, reading ``text`` from end to end.
+
+    Characters that were not in the training text are left out, as if they were not there.
+    """
+    ids, _ = text_of(model).known([text])
+    if len(ids) < 2:
+        raise ValueError("The text has fewer than two characters that the model knows.")
+    readout, cursor = Readout(Network(model)), Cursor()
+    with np.errstate(all="ignore"), progress_bar("scoring", progress) as tick:
+        for start in range(0, len(ids) - 1, CHARACTERS_PER_TICK):
+            piece = ids[None, start : start + CHARACTERS_PER_TICK + 1]
+            read = start + piece.size - 1
+            nats = (
+                readout.summed_loss(Batch(piece[:, :-1], piece[:, 1:]), cursor).astype(float) / read
+            )
+            tick(read / (len(ids) - 1), nats)
+    return model.unstack(nats / np.log(2))
 
 
 def mean_loss(model: Model, words: Sequence[str]) -> Array:

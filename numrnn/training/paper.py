@@ -2,16 +2,20 @@
 
 from numrnn.cells import Cell, Elementwise
 from numrnn.memory import Memory
-from numrnn.rules import Rule
-from numrnn.tasks import AnBnCn, Brackets, CountedLanguage, Task
 from numrnn.optimizers import Adam, Momentum
+from numrnn.rules import Rule
+from numrnn.tasks import AnBnCn, Brackets, CountedLanguage, Task, Text
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Patience
+from numrnn.training.text_recipes import paper_for_text
 
 
 def paper(task: Task, cell: Cell, rule: Rule) -> Recipe:
     """Fun's protocol for the letter languages, and Mali's for the rest."""
-    recipe = _fun(task, cell) if isinstance(task, CountedLanguage) else _mali(task)
+    if isinstance(task, Text):
+        recipe = paper_for_text(task, rule)
+    else:
+        recipe = _fun(task, cell) if isinstance(task, CountedLanguage) else _mali(task)
     return recipe.replace(memory=_published_memory(cell)) if rule.needs_memory else recipe
 
 

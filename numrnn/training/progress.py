@@ -6,25 +6,28 @@ from contextlib import contextmanager
 import numpy as np
 
 from numrnn.arrays import Array
-from numrnn.cells import cell_name
-from numrnn.model import Model
+
+_LAYOUT = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 
 
 @contextmanager
-def progress_bar(model: Model, updates: int, shown: bool) -> Iterator[Callable[[Array], None]]:
-    """Gives a function to call with the loss of each update."""
-    from tqdm import tqdm  # slow to import, and only training needs it
+def progress_bar(
+    label: str, shown: bool, start: float = 0
+) -> Iterator[Callable[[float, Array], None]]:
+    """Gives a function to call with the share that is done and the latest losses."""
+    from tqdm import tqdm  # slow to import
 
     with tqdm(
-        total=updates,
-        desc=cell_name(model.cell),
-        unit="update",
+        desc=label,
+        total=1,
+        initial=min(start, 1),
+        bar_format=_LAYOUT,
         disable=not shown,
         mininterval=0.25,
     ) as bar:
 
-        def tick(loss: Array) -> None:
-            if bar.update():
-                bar.set_postfix_str(f"median loss {np.median(loss):.2g}", refresh=False)
+        def tick(done: float, loss: Array) -> None:
+            if bar.update(min(done, 1 - 1e-9) - bar.n):
+                bar.set_postfix_str(f"loss {np.median(loss):.3g}", refresh=False)
 
         yield tick

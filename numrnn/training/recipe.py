@@ -10,6 +10,8 @@ from numrnn.memory import Memory, get_memory
 from numrnn.optimizers import OPTIMIZERS, Adam, Optimizer, get_optimizer
 from numrnn.training.schedules import SCHEDULES, Schedule, get_schedule
 
+BUDGETS = ("epochs", "characters", "minutes")
+
 
 def _setting(default: Any, meaning: str) -> Any:
     return field(default=default, metadata={"meaning": meaning})
@@ -27,8 +29,11 @@ class Recipe:
     input_scale: float = _setting(1.0, "factor on the starting input weights")
     output_prior: bool = _setting(False, "whether the outputs start at the targets' base rates")
 
-    epochs: int = _setting(10, "passes over the training set")
-    batch_size: int = _setting(50, "strings in each update")
+    epochs: int | None = _setting(10, "budget in passes over the training data")
+    characters: int | None = _setting(None, "budget in symbols read")
+    minutes: float | None = _setting(None, "budget in time")
+    batch_size: int = _setting(50, "strings, or lanes of a text, in each update")
+    window: int | None = _setting(None, "steps of a text in each update")
     group_by_length: bool = _setting(False, "whether a batch holds strings of like length")
     curriculum: float = _setting(0.0, "share of training in which strings grow to full length")
     max_n: int | None = _setting(None, "largest n to train on, for the letter languages")
@@ -38,6 +43,7 @@ class Recipe:
     schedule: Schedule = _setting(Schedule(), "constant, cosine or patience")
     clip: float | None = _setting(None, "largest norm of a seed's gradient")
     recurrent_decay: float = _setting(0.0, "decoupled weight decay on the matrices U")
+    dropout: float = _setting(0.0, "share of h hidden from the readout in training")
     saturation: float = _setting(0.0, "weight of the penalty on gates that are half open")
     test_every: int | None = _setting(None, "epochs between measurements of reach")
 
@@ -45,22 +51,27 @@ class Recipe:
         object.__setattr__(self, "optimizer", get_optimizer(self.optimizer))
         object.__setattr__(self, "schedule", get_schedule(self.schedule))
         object.__setattr__(self, "memory", get_memory(self.memory))
-        for name in ("hidden", "layers", "epochs", "batch_size"):
+        for name in ("hidden", "layers", "batch_size"):
             whole_number(name, getattr(self, name))
-        for name in ("max_n", "test_every"):
+        for name in ("epochs", "characters", "window", "max_n", "test_every"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name))
         for name in ("rate", "recurrent_decay", "saturation"):
             real_number(name, getattr(self, name), least=0)
-        real_number("curriculum", self.curriculum, least=0, below=1)
+        for name in ("curriculum", "dropout"):
+            real_number(name, getattr(self, name), least=0, below=1)
+        if self.minutes is not None:
+            real_number("minutes", self.minutes, least=1e-6)
+        if not any(getattr(self, name) for name in BUDGETS):
+            raise ValueError(f"Training needs a budget. Set one of: {', '.join(BUDGETS)}.")
         for name in ("output_prior", "group_by_length"):
             flag(name, getattr(self, name))
 
     def replace(self, **settings: Any) -> "Recipe":
-        """A copy with some settings changed."""
-        return dataclasses.replace(
-            self, **{choose("setting", k, MEANINGS): v for k, v in settings.items()}
-        )
+        """A copy with some settings changed. New budgets take the place of all the old ones."""
+        named = {choose("setting", name, MEANINGS): value for name, value in settings.items()}
+        cleared: dict[str, Any] = dict.fromkeys(BUDGETS) if any(map(named.get, BUDGETS)) else {}
+        return dataclasses.replace(self, **cleared | named)
 
     def as_dict(self) -> dict[str, Any]:
         """The settings as plain values, which ``replace`` takes too."""

@@ -28,16 +28,22 @@ class Run:
     """``"loss"``, ``"gradient_norm"`` and ``"rate"`` at each update, ``"validation_loss"`` after
     each epoch, and ``"reach"`` after every ``recipe.test_every`` epochs. Seeds come first."""
 
+    used: dict[str, float]
+    """The ``"updates"``, ``"characters"`` and ``"seconds"`` that training took."""
+
     diverged: list[int]
     """The seeds whose numbers overflowed. Each keeps its last finite weights."""
+
+    shows_progress: bool = False
 
     @cached_property
     def scores(self) -> Scores:
         """Each seed's score on each set, measured when it is first asked for."""
-        columns = evaluate(self.model, data_seed=self.data_seed).columns
+        scores = evaluate(self.model, data_seed=self.data_seed, progress=self.shows_progress)
+        scores.diverged = self.diverged
         if "reach" in self.history:
-            columns["best reach"] = self.history["reach"].max(axis=-1)
-        return Scores(self.model, columns, self.diverged)
+            scores.columns["best reach"] = self.history["reach"].max(axis=-1)
+        return scores
 
     def as_dict(self) -> dict[str, Any]:
         """The settings and scores as plain values, for JSON."""

@@ -19,10 +19,16 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Cosine(Schedule):
-    """Half a cosine wave, from the full rate down to zero."""
+    """Half a cosine wave down to zero, after rising over the share ``warmup``."""
+
+    warmup: float = 0.0
+
+    def __post_init__(self) -> None:
+        real_number("warmup", self.warmup, least=0, below=1)
 
     def factor(self, progress: float, validation_losses: Array) -> Array | float:
-        return float(1 + np.cos(np.pi * progress)) / 2
+        rise = progress / self.warmup if progress < self.warmup else 1
+        return rise * float(1 + np.cos(np.pi * progress)) / 2
 
 
 @dataclass(frozen=True)

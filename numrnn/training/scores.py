@@ -9,22 +9,27 @@ import numpy as np
 from numrnn.arrays import Array
 from numrnn.inference import task_of
 from numrnn.model import Model
-from numrnn.tasks import CountedLanguage, Language
-from numrnn.training.evaluation import REACH_LIMIT, accepted, accuracy, reach
+from numrnn.tasks import Corpus, CountedLanguage, Language, Text
+from numrnn.training.evaluation import REACH_LIMIT, accepted, accuracy, bits_per_character, reach
 
 
 class Scores(Mapping[str, Any]):
     """``scores["51-102"]`` is each seed's accuracy on that set, from 0 to 1.
 
+    A language model's scores are in bits per character.
+
     It prints as a table, in a terminal and in a notebook, with accuracies in per cent.
     """
 
     def __init__(
-        self, model: Model, columns: Mapping[str, Any], diverged: Sequence[int] = ()
+        self, model: Model, columns: Mapping[str, Any], unseen: Mapping[str, int] | None = None
     ) -> None:
         self.seeds = model.seeds
+        self.in_bits = isinstance(model.task, Text)
         self.columns = dict(columns)
-        self.diverged = list(diverged)
+        self.unseen = dict(unseen or {})
+        """How many characters of each text were left out for not having been in training."""
+        self.diverged: list[int] = []
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.columns:
@@ -45,13 +50,23 @@ class Scores(Mapping[str, Any]):
         """Each score as plain values, for JSON."""
         return [
             {"name": name, "per_seed": np.atleast_1d(values).tolist(), "median": self.median(name)}
+            | ({"unseen": self.unseen[name]} if name in self.unseen else {})
             for name, values in self.items()
         ]
 
     def __repr__(self) -> str:
         table = self._table()
         widths = [max(map(len, column)) for column in zip(*table)]
-        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in table)
+        return "\n".join(
+            [*("  ".join(map(str.rjust, row, widths)) for row in table), *self._notes()]
+        )
+
+    def _notes(self) -> list[str]:
+        return ["In bits per character."] * self.in_bits + [
+            f"Left out of {name!r}: {count:,} characters that were not in the training text."
+            for name, count in self.unseen.items()
+            if count
+        ]
 
     def _repr_html_(self) -> str:
         def row(cells: list[str], tag: str) -> str:
@@ -60,17 +75,25 @@ class Scores(Mapping[str, Any]):
             )
 
         head, *body = self._table()
-        return f"<table>{row(head, 'th')}{''.join(row(cells, 'td') for cells in body)}</table>"
+        rows = row(head, "th") + "".join(row(cells, "td") for cells in body)
+        return f"<table>{rows}</table>" + "".join(
+            f"<p>{html.escape(note)}</p>" for note in self._notes()
+        )
 
     def _table(self) -> list[list[str]]:
         labels = [
             f"{seed} (diverged)" if seed in self.diverged else str(seed) for seed in self.seeds
         ]
-        summaries: dict[str, Any] = {"median": np.median, "max": np.max} if len(labels) > 1 else {}
+        summaries: dict[str, Any] = (
+            {"median": np.median, "best": np.min if self.in_bits else np.max}
+            if len(labels) > 1
+            else {}
+        )
         columns = [["seed", *labels, *summaries]]
         for name, values in self.items():
             numbers = [*np.atleast_1d(values), *(summary(values) for summary in summaries.values())]
-            show = show_reach if np.asarray(values).dtype.kind == "i" else show_accuracy
+            is_count = np.asarray(values).dtype.kind == "i"
+            show = show_bits if self.in_bits else show_reach if is_count else show_accuracy
             columns.append([name, *map(show, numbers)])
         return [list(row) for row in zip(*columns)]
 
@@ -80,18 +103,29 @@ def show_accuracy(share: Any) -> str:
     return f"{min(share, 0.9999) if share < 1 else 1:.2%}"
 
 
+def show_bits(bits: Any) -> str:
+    """Bits per character."""
+    return f"{bits:.3f}"
+
+
 def show_reach(n: Any) -> str:
     """A reach, marked where the search stopped before any error."""
     return f"{n:g}" + "+" * int(n >= REACH_LIMIT)
 
 
-def evaluate(model: Model, words: Sequence[str] | None = None, data_seed: int = 0) -> Scores:
+def evaluate(
+    model: Model, words: Sequence[str] | None = None, data_seed: int = 0, progress: bool = False
+) -> Scores:
     """Score a model on every set of its task, or on your own ``words``.
 
     Among your own, the words of the language are scored by their accuracy. Other strings
     have no targets, and are scored by the share that the network rejects.
+
+    A language model is scored on the held-out parts of its corpus, or on one text of yours.
     """
     task = task_of(model)
+    if isinstance(task, Text):
+        return _evaluate_text(model, task, words, progress)
     columns: dict[str, Array] = {}
     if words is None:
         columns |= {name: accuracy(model, task.words(name, data_seed)) for name in task.sets}
@@ -106,3 +140,19 @@ def evaluate(model: Model, words: Sequence[str] | None = None, data_seed: int = 
     if others := [word for word, inside in zip(words, is_word) if not inside]:
         columns["non-words rejected"] = 1 - accepted(model, others).mean(axis=-1)
     return Scores(model, columns)
+
+
+def _evaluate_text(model: Model, task: Text, text: object, progress: bool) -> Scores:
+    if isinstance(text, str):
+        return Scores(
+            model,
+            {"text": bits_per_character(model, text, progress)},
+            {"text": task.known([text])[1]},
+        )
+    if text is not None or not isinstance(task, Corpus):
+        raise ValueError(
+            "A saved language model holds no text of its own. Give one text, or file, to score."
+        )
+    parts = ["validation", "test"]
+    bits = {part: bits_per_character(model, task.text(part), progress) for part in parts}
+    return Scores(model, bits, {part: task.unseen[part] for part in parts})

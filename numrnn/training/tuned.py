@@ -6,9 +6,10 @@ from numrnn.cells import Cell, cell_name
 from numrnn.memory import Memory
 from numrnn.optimizers import Adam
 from numrnn.rules import BPTT, SAB, UORO, Rule
-from numrnn.tasks import Brackets, Copy, CountedLanguage, Task
+from numrnn.tasks import Brackets, Copy, CountedLanguage, Task, Text
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Cosine
+from numrnn.training.text_recipes import tuned_for_text
 
 # A tiny ε, and clipping to a tiny norm, keep the steps large after the gradient has faded.
 SHARED = Recipe(group_by_length=True, optimizer=Adam(beta2=0.95, epsilon=1e-12), schedule=Cosine())
@@ -66,6 +67,8 @@ def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
     """The best that we found for this task, cell and rule."""
     if not isinstance(rule, BPTT) and _can_be_aided(task, cell):
         return aided(task, cell, rule).replace(**_further_aids(task, rule))
+    if isinstance(task, Text):
+        return tuned_for_text(task, cell, rule)
     if isinstance(task, Copy):
         return _copy(task, cell, rule)
     if isinstance(task, CountedLanguage):

@@ -1,0 +1,40 @@
+"""Letting a language model write."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from numrnn.arguments import real_number, whole_number
+from numrnn.inference import text_of
+from numrnn.network import Cursor, Network
+from numrnn.readout import Readout
+
+if TYPE_CHECKING:
+    from numrnn.model import Model
+
+
+def sample(
+    model: Model, prompt: str, length: int, temperature: float, rng: np.random.Generator
+) -> str:
+    """``prompt``, and ``length`` more characters from one network."""
+    text = text_of(model)
+    temperature = real_number("temperature", temperature, least=0)
+    if text.name == "ptb":
+        prompt = prompt.replace(" ", "_")
+    # With no prompt, the network starts as if a line or a word had just ended.
+    lead = prompt or next(symbol for symbol in "\n " + text.alphabet if symbol in text.alphabet)
+    ids, _ = text.encode([lead])
+
+    net, cursor, written = Network(model), Cursor(), []
+    readout = Readout(net)
+    for _ in range(whole_number("length", length, least=0)):
+        [last] = deque(net.run(ids, cursor=cursor), maxlen=1)
+        z = readout.logits(last).ravel()
+        # The largest of z/T plus Gumbel noise is a draw from softmax(z/T). Multiplying through
+        # by T leaves nothing to overflow, and makes T = 0 pick the likeliest.
+        ids = np.array([[np.argmax(z + temperature * rng.gumbel(size=len(z)))]])
+        written.append(text.alphabet[ids.item()])
+    return prompt + "".join(written)

@@ -1,0 +1,121 @@
+"""Saving training in progress, so that it resumes exactly where it stopped.
+
+A checkpoint is a model file with the rest of the training state added, so ``nr.load`` opens it.
+"""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from numrnn import storage
+from numrnn.arrays import Named
+from numrnn.rules import rule_name
+from numrnn.tasks.files import FilePath
+from numrnn.training.trainer import Trainer
+
+SECONDS_BETWEEN_SAVES = 30.0
+
+
+class Checkpoint:
+    """The file at ``path``. If it exists, ``trainer`` is taken to where it left off."""
+
+    def __init__(self, path: FilePath, trainer: Trainer, data_seed: int) -> None:
+        storage.check_destination(path)
+        self.path, self.trainer = path, trainer
+        self.saved_at = time.monotonic()
+        settings = {
+            **storage.describe(trainer.model),
+            **trainer.recipe.as_dict(),
+            "rule": rule_name(trainer.rule),
+            "data_seed": data_seed,
+            "data": trainer.feed.digest(),
+        }
+        self.settings = {name: str(value) for name, value in settings.items() if name != "version"}
+        if Path(path).exists():
+            self._resume()
+
+    def save(self) -> None:
+        """Write the file, all at once or not at all."""
+        arrays = dict(self.trainer.model.params)
+        training = {"settings": self.settings, "state": _pack(self.trainer.state(), arrays)}
+        storage.write_archive(
+            self.path, storage.describe(self.trainer.model) | {"training": training}, arrays
+        )
+        self.saved_at = time.monotonic()
+
+    @contextmanager
+    def guarding(self) -> Iterator[Callable[[], None]]:
+        """Gives a function to call between updates, which saves now and then, and after Ctrl-C.
+
+        The first Ctrl-C waits for that call, since a state from the middle of an update would
+        not resume exactly. A second one stops at once.
+        """
+        pressed: list[bool] = []
+
+        def note(*_: object) -> None:
+            if pressed:
+                raise KeyboardInterrupt
+            pressed.append(True)
+
+        def between_updates() -> None:
+            if (
+                pressed
+                or self.trainer.progress >= 1
+                or time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES
+            ):
+                self.save()
+            if pressed:
+                raise KeyboardInterrupt(
+                    f"Training is saved in {self.path}. Run it again to resume."
+                )
+
+        hears_signals = threading.current_thread() is threading.main_thread()
+        usual = signal.signal(signal.SIGINT, note) if hears_signals else None
+        try:
+            yield between_updates
+        finally:
+            if hears_signals:
+                signal.signal(signal.SIGINT, usual)
+
+    def _resume(self) -> None:
+        header, arrays = storage.read_archive(self.path)
+        if "training" not in header:
+            raise ValueError(
+                f"{self.path} is a finished model and not a checkpoint. Choose another name."
+            )
+        saved = header["training"]["settings"]
+        if changed := [name for name in saved if saved[name] != self.settings.get(name)]:
+            raise ValueError(
+                f"The checkpoint {self.path} is from training with other settings for "
+                f"{', '.join(changed)}. Use the same ones, or delete it to start afresh."
+            )
+        for name, p in self.trainer.model.params.items():
+            p[...] = arrays[name]
+        self.trainer.restore(_unpack(header["training"]["state"], arrays))
+
+
+def _pack(tree: Any, arrays: Named) -> Any:
+    """Nested dicts and lists as JSON, with each array moved to ``arrays``."""
+    if isinstance(tree, np.ndarray):
+        name = f"{storage.TRAINING}{len(arrays)}"
+        arrays[name] = tree
+        return {"array": name}
+    if isinstance(tree, dict):
+        return {"dict": {key: _pack(value, arrays) for key, value in tree.items()}}
+    return [_pack(item, arrays) for item in tree] if isinstance(tree, list | tuple) else tree
+
+
+def _unpack(tree: Any, arrays: Named) -> Any:
+    if isinstance(tree, dict):
+        return (
+            arrays[tree["array"]]
+            if "array" in tree
+            else {key: _unpack(value, arrays) for key, value in tree["dict"].items()}
+        )
+    return [_unpack(item, arrays) for item in tree] if isinstance(tree, list) else tree

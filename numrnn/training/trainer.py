@@ -1,0 +1,108 @@
+"""The one training loop, for every task, cell and rule."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from numrnn.arrays import Array, Named
+from numrnn.memory import Bank
+from numrnn.model import Model
+from numrnn.network import Cursor
+from numrnn.noise import Noise
+from numrnn.rules import Episode, Rule
+from numrnn.training.evaluation import reach
+from numrnn.training.feeds import Feed
+from numrnn.training.recipe import Recipe
+from numrnn.training.saturation import saturation_gradient, strength
+from numrnn.training.updater import Updater
+
+
+class Trainer:
+    """Training in progress. Call ``update`` until ``progress`` reaches 1."""
+
+    def __init__(self, model: Model, rule: Rule, recipe: Recipe, feed: Feed) -> None:
+        self.model, self.rule, self.recipe, self.feed = model, rule.prepare(model), recipe, feed
+        self.updater = Updater(model, recipe.optimizer, recipe.clip, recipe.recurrent_decay)
+        self.noise, self.cursor = Noise(model), Cursor()
+        self.used = {"updates": 0, "characters": 0, "seconds": 0.0}
+        self.records: dict[str, list[Array]] = {}
+        self.validation_losses = np.empty((0, len(model)))
+
+    @property
+    def progress(self) -> float:
+        """The share that is used of whichever budget will run out first."""
+        recipe = self.recipe
+        budgets = {
+            "updates": recipe.epochs and recipe.epochs * self.feed.per_epoch,
+            "characters": recipe.characters,
+            "seconds": recipe.minutes and 60 * recipe.minutes,
+        }
+        return max(self.used[name] / budget for name, budget in budgets.items() if budget)
+
+    def update(self) -> Array:
+        """Learn from the next batch, and return each seed's loss on it."""
+        started, recipe, progress = time.perf_counter(), self.recipe, self.progress
+        batch = self.feed.batch(int(self.used["updates"]))
+        episode = Episode(self.model, batch, self.noise, self.cursor, recipe.dropout)
+        self.rule.learn(episode)
+        grads = self.rule.gradient(episode)
+        if recipe.saturation:
+            for name, g in saturation_gradient(episode.net).items():
+                grads[name] += recipe.saturation * strength(progress) * g
+        factor = recipe.schedule.factor(progress, self.validation_losses)
+        rate = np.full(len(self.model), recipe.rate) * factor
+        norm = self.updater.update(grads, rate)
+        self._record(loss=episode.readout.loss, gradient_norm=norm, rate=rate)
+
+        self.used["updates"] += 1
+        self.used["characters"] += int(batch.lengths.sum())
+        epochs, into_epoch = divmod(int(self.used["updates"]), self.feed.per_epoch)
+        if into_epoch == 0 or not self.feed.carries_state:
+            self.cursor = Cursor()
+        if into_epoch == 0:
+            self._end_epoch(epochs)
+        self.used["seconds"] += time.perf_counter() - started
+        return episode.readout.loss
+
+    def history(self) -> Named:
+        """Each record as one array, with the seeds first."""
+        series = {name: np.array(values) for name, values in self.records.items()}
+        series["validation_loss"] = self.validation_losses
+        return {name: self.model.unstack(values.T) for name, values in series.items()}
+
+    def state(self) -> dict[str, Any]:
+        """All that changes in training, but for the weights."""
+        return {
+            "used": self.used,
+            "records": {name: np.array(values) for name, values in self.records.items()},
+            "validation_losses": self.validation_losses,
+            "optimizer": self.updater.memory,
+            "diverged": self.updater.diverged,
+            "noise": [generator.bit_generator.state for generator in self.noise.generators],
+            "cursor": vars(self.cursor),
+            "rule": self.rule.state(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go back to a ``state``."""
+        self.used, self.validation_losses = state["used"], state["validation_losses"]
+        self.records = {name: list(values) for name, values in state["records"].items()}
+        self.updater.memory, self.updater.diverged = state["optimizer"], state["diverged"]
+        for generator, saved in zip(self.noise.generators, state["noise"]):
+            generator.bit_generator.state = saved
+        bank = state["cursor"]["bank"]
+        self.cursor = Cursor(**state["cursor"] | {"bank": bank and Bank(*bank)})
+        self.rule.restore(state["rule"])
+
+    def _end_epoch(self, epochs: int) -> None:
+        loss = self.feed.validation_loss(self.model)
+        if loss is None:  # the epoch's own losses stand in
+            loss = np.mean(self.records["loss"][-self.feed.per_epoch :], axis=0)
+        self.validation_losses = np.vstack([self.validation_losses, loss])
+        if self.recipe.test_every and epochs % self.recipe.test_every == 0:
+            self._record(reach=reach(self.model))
+
+    def _record(self, **values: Any) -> None:
+        for name, value in values.items():
+            self.records.setdefault(name, []).append(np.atleast_1d(value))
