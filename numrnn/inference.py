@@ -68,9 +68,7 @@ def step(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> Array:
     return model.unstack(_one_step(model, x, state).state[..., 0].T.copy())
 
 
-def jacobians(
-    model: Model, x: str | ArrayLike, state: ArrayLike | None
-) -> tuple[Array, Named]:
+def jacobians(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> tuple[Array, Named]:
     taken = _one_step(model, x, state)
     J, Ds = taken.dense()
     # F[k, (i, j)] = D[k, i]·v[j] for each linear map

@@ -43,6 +43,18 @@ def test_eval_on_a_file(as_json, counter):
     }
 
 
+def test_a_language_model(as_json):
+    Path("poem.txt").write_bytes("Ещё раз (и ещё)\r\n".encode("cp1251") * 50)
+    as_json("train poem.txt --encoding cp1251 --hidden 4 --characters 1e3 --out m.npz")
+    assert sorted(path.name for path in Path().iterdir()) == ["m.npz", "poem.txt"]
+    model = nr.load("m.npz")
+    [score] = as_json("eval m.npz poem.txt --encoding cp1251")
+    assert score["median"] == nr.bits_per_character(model, "Ещё раз (и ещё)\n" * 50)
+    [written] = as_json("sample m.npz --prompt Ещё --length 20 --temperature 0.5 --rng 1")
+    assert written["text"] == model.sample("Ещё", 20, 0.5, rng=1)
+    assert as_json("plot m.npz --text poem.txt --encoding cp1251") == {"out": "m.png"}
+
+
 def test_the_demo_is_fair_and_the_lstm_counts_further(as_json):
     lstm, gru = as_json("demo --seeds 5")
     for setting in ("hidden", "epochs", "max_n", "batch_size"):
@@ -70,6 +82,10 @@ def test_gradcheck_sets_the_exit_status(as_json, monkeypatch, capsys):
         ("train dyck1 --hidden many", "hidden must be a whole number"),
         ("train dyck1 --out taken.npz", "--overwrite"),
         ("train dyck1 --out nowhere/m.npz", "folder nowhere is missing"),
+        ("train missing.txt", "missing.txt"),
+        ("train ptb --data nowhere", "ptb.train.txt"),
+        ("train pydoc --rule rtrl --hidden 512", "GiB"),
+        ("sample taken.npz", "needs a language model"),
         ("eval missing.npz", "missing.npz"),
         ("plot taken.npz --word (x)", "'x' at column 2"),
         ("plot taken.npz --seed 4", "no seed 4"),

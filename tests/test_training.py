@@ -2,7 +2,7 @@ import dataclasses
 
 import numpy as np
 import pytest
-from numrnn.training.batches import Batches
+from numrnn.training.feeds import Strings
 
 import numrnn as nr
 from numrnn.optimizers import OPTIMIZERS
@@ -80,23 +80,22 @@ def test_schedules():
 
 
 @pytest.mark.parametrize("grouped", [False, True])
-@pytest.mark.parametrize("size", [1, 7, 500])
+@pytest.mark.parametrize("size", [7, 50, 5000])
 def test_an_epoch_shows_each_word_once(grouped, size):
     task = nr.get_task("dyck2")
-    words = task.sample(60, 2, 30, rng=0)
-    batches = Batches(task, words, nr.Recipe(batch_size=size, group_by_length=grouped), 0)
+    feed = Strings(task, nr.Recipe(batch_size=size, group_by_length=grouped), 0)
+    batches = [feed.batch(feed.per_epoch + k) for k in range(feed.per_epoch)]
     seen = [
         "".join(task.alphabet[k] for k in ids[:n])
-        for _, b in batches.epoch(3)
+        for b in batches
         for ids, n in zip(b.inputs, b.lengths)
     ]
-    assert sorted(seen) == sorted(words)
+    assert sorted(seen) == sorted(task.words())
 
 
 def test_a_curriculum_starts_short():
-    task = nr.get_task("dyck1")
-    batches = Batches(task, task.words(), nr.Recipe(epochs=2, curriculum=0.5), 0)
-    longest = [batch.lengths.max() for _, batch in batches.epoch(0)]
+    feed = Strings(nr.get_task("dyck1"), nr.Recipe(epochs=2, curriculum=0.5), 0)
+    longest = [feed.batch(k).lengths.max() for k in range(feed.per_epoch)]
     assert max(longest[:50]) <= 14 < 40 <= max(longest)
 
 
@@ -135,7 +134,7 @@ def test_scores_show_every_seed_and_never_round_up_to_100():
         "100.00%",
         "median",
         "99.99%",
-        "max",
+        "best",
         "100.00%",
     ]
     assert "<th>&lt;set&gt;</th>" in scores._repr_html_()
@@ -150,8 +149,8 @@ def test_scores_show_every_seed_and_never_round_up_to_100():
         ({"clip": 0}, "clip must be"),
         ({"optimizer": "adamw"}, "sgd, momentum, rmsprop, adam"),
         ({"optimizer": "adam:beta2=1"}, "below 1"),
-        ({"recipe": "best"}, "tuned, paper"),
-        ({"max_n": 5}, "not to dyck1"),
+        ({"recipe": "best"}, "tuned, aided, paper"),
+        ({"max_n": 5}, "max_n does not apply to dyck1"),
     ],
 )
 def test_bad_settings_are_refused(settings, message):

@@ -40,9 +40,7 @@ def written_out(v: Array | Symbols) -> Array:
     return join([one_hot, v.rest])
 
 
-def add_outer_sums(
-    total: Array, deltas: tuple[Array, ...], vs: tuple[Any, ...]
-) -> None:
+def add_outer_sums(total: Array, deltas: tuple[Array, ...], vs: tuple[Any, ...]) -> None:
     """``total += Σₜ outer_sum(δₜ, vₜ)``. Steps side by side are one wide batch, and one product."""
     delta = np.concatenate(deltas, axis=-1)
     if symbols := [v for v in vs if isinstance(v, Symbols)]:

@@ -24,6 +24,7 @@ def progress_bar(
         bar_format=_LAYOUT,
         disable=not shown,
         mininterval=0.25,
+        delay=0.01,  # an error at the very start then stands alone
     ) as bar:
 
         def tick(done: float, loss: Array) -> None:

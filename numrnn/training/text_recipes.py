@@ -3,7 +3,7 @@
 from numrnn.cells import Cell
 from numrnn.memory import Memory
 from numrnn.optimizers import Adam
-from numrnn.rules import RTRL, OnlineRule, Rule
+from numrnn.rules import DTP, RTRL, UORO, OnlineRule, Rule
 from numrnn.tasks import Corpus, Text
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Cosine, Patience
@@ -43,9 +43,15 @@ def tuned_for_text(text: Text, cell: Cell, rule: Rule) -> Recipe:
         recurrent_decay=0.05,
         dropout=0 if is_long else 0.1,
     )
-    if isinstance(rule, OnlineRule):  # these can update at any time without losing credit
-        return recipe.replace(window=8, epochs=recipe.epochs, characters=1_000_000, dropout=0)
-    return recipe
+    if isinstance(rule, DTP):  # the inverse's errors compound, so targets should not travel far
+        return recipe.replace(window=4)
+    if not isinstance(rule, OnlineRule):
+        return recipe
+    # These can update at any time without losing credit. They are slow, so they read less.
+    online = recipe.replace(window=8, epochs=recipe.epochs, characters=2_000_000, dropout=0)
+    if isinstance(rule, UORO):  # its noise grows with the width and with the strength of U
+        return online.replace(hidden=32, input_scale=1, recurrent_decay=1)
+    return online.replace(batch_size=16, rate=2 * recipe.rate)
 
 
 def _affordable(rule: Rule, hidden: int) -> int:

@@ -1,0 +1,88 @@
+"""The tables of docs/language-models.md, each run with seed 0.
+
+    python benchmarks/language_models.py [--ptb FOLDER] [--text8 FILE] [RUN ...]
+
+Results go to benchmarks/language-models.csv. Runs that are already there are not repeated, and
+a stopped run resumes from its checkpoint. The text8 figures are for its first 10,000,000 bytes.
+"""
+
+import argparse
+import csv
+import json
+from pathlib import Path
+
+from ngram import ngram_scores
+
+import numrnn as nr
+
+LOG = Path(__file__).with_name("language-models.csv")
+TEXT8_SLICE = 10_000_000
+
+EQUAL = {"hidden": 32, "characters": 2_000_000}
+SMALL_BATCHES = {"batch_size": 16, "rate": 0.02}  # as KF-RTRL has by default
+EQUAL_RULES = {
+    "bptt": SMALL_BATCHES | {"window": 20},
+    "sab": SMALL_BATCHES | {"window": 20},
+    "dtp": SMALL_BATCHES,
+    "kf-rtrl": {},
+    "uoro": {},
+    "n-gram": {},
+}
+RUNS = {
+    "ptb-default": {},
+    "ptb-large": {"hidden": 384, "epochs": 4, "rate": 0.007, "dropout": 0.1},
+    "text8-large": {"hidden": 384, "epochs": 2, "rate": 0.007},
+    "ptb-bptt": {"hidden": 128, "epochs": 1},
+    "ptb-sab": {"rule": "sab", "hidden": 128, "epochs": 1},
+    "ptb-dtp": {"rule": "dtp", "hidden": 128, "epochs": 1},
+    "ptb-kf-rtrl": {"rule": "kf-rtrl", "hidden": 64, "characters": 3_500_000, "rate": 0.01},
+    "ptb-uoro": {"rule": "uoro", "epochs": 5},
+    "ptb-n-gram": {"rule": "n-gram"},
+    "text8-n-gram": {"rule": "n-gram"},
+    **{
+        f"{corpus}-equal-{rule}": {"rule": rule} | EQUAL | settings
+        for corpus in ("ptb", "text8")
+        for rule, settings in EQUAL_RULES.items()
+    },
+}
+
+
+def load(name: str, data: str | None) -> nr.tasks.Corpus:
+    corpus = nr.get_task(name, data)
+    if name == "text8" and len(corpus.ids["train"]) > TEXT8_SLICE:
+        return nr.tasks.Corpus.split(name, corpus.decode(corpus.ids["train"][:TEXT8_SLICE]))
+    return corpus
+
+
+def measure(name: str, corpus: nr.tasks.Corpus) -> list:
+    """The size (units, or the n-gram's order), characters seen, minutes, and the two scores."""
+    settings = RUNS[name]
+    if settings.get("rule") == "n-gram":
+        characters = settings.get("characters", len(corpus.ids["train"]))
+        order, *bits = ngram_scores(corpus.ids, len(corpus.alphabet), characters)
+        return [order, characters, "", *(f"{each:.3f}" for each in bits)]
+    run = nr.train(corpus, "mi-lstm", checkpoint=f"{name}.npz", **settings)
+    bits = (f"{run.scores[part]:.3f}" for part in ("validation", "test"))
+    return [run.recipe.hidden, run.used["characters"], f"{run.used['seconds'] / 60:.1f}", *bits]
+
+
+def logged() -> dict[tuple[str, str], list[str]]:
+    LOG.touch()
+    with LOG.open(newline="", encoding="utf-8") as file:
+        return {(name, settings): row for name, settings, *row in csv.reader(file)}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="*", default=list(RUNS), metavar="RUN")
+    parser.add_argument("--ptb")
+    parser.add_argument("--text8")
+    args = parser.parse_args()
+    print("| Run | Size | Characters | Minutes | Validation | Test |\n|" + "---|" * 6)
+    for name in args.runs:
+        key, corpus = (name, json.dumps(RUNS[name])), name.partition("-")[0]
+        if key not in logged():
+            row = measure(name, load(corpus, getattr(args, corpus)))
+            with LOG.open("a", newline="", encoding="utf-8") as file:
+                csv.writer(file, lineterminator="\n").writerow([*key, *row])
+        print("|", " | ".join([name, *logged()[key]]), "|", flush=True)
