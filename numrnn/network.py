@@ -50,7 +50,7 @@ class Network:
                 for name, p in self.params.items()
                 if name.startswith(prefix)
             }
-            layer.load(own, constants=["1", "x"] if layer is self.layers[0] else ["1"])
+            layer.load(own, model.hidden, constants=["1", "x"] if layer is self.layers[0] else ["1"])
         self.maps = [linear for layer in self.layers for linear in layer.maps]
         self.map_shapes = [linear.matrix.shape[1:] for linear in self.maps]
         """The rows and columns of each linear map."""
@@ -101,10 +101,11 @@ class Network:
         one = constant(1, (1, *s.shape[1:]), s.dtype)
         below, records, new_states = x, [], []
         for layer, parts, prefix in zip(self.layers, self.parts, self.model.prefixes):
-            values = {name: s[index] for name, index in parts.items()}
-            values["x"], values["1"] = below, one
+            values = {"x": below, "1": one}
+            for name, index in parts.items():
+                values[name] = s[index]
             records.append(layer.forward(values))
-            new_states += [values[name] for name in self.primed]
+            new_states += map(values.__getitem__, self.primed)
             below = values["h'"]
             if trace is not None:
                 trace.update({prefix + name: value for name, value in values.items()})

@@ -31,7 +31,7 @@ class Readout:
         self.criterion = LOSSES[net.model.loss]
         summary = {"summary": "memory.V"} if net.attention else {}
         self.linear = Linear("z", ["out"], {"h": "W", **summary, "1": "b"})
-        self.linear.load(net.params, constants=["1"])
+        self.linear.load(net.params, net.model.hidden, constants=["1"])
         self._loss = np.zeros(net.seeds)  # float32 could not add up a long text
         self._gradient = np.zeros_like(self.linear.matrix)
 

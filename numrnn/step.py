@@ -106,8 +106,9 @@ class Step:
         by_layer: list[Named] = []
         deltas: list[Array] = []
         for layer, parts, records in zip(net.layers[::-1], net.parts[::-1], self.records[::-1]):
-            adjoints = {name: adjoint[index] for name, index in zip(net.primed, parts.values())}
-            adjoints["0"] = zero
+            adjoints = {"0": zero}
+            for name, index in zip(net.primed, parts.values()):
+                adjoints[name] = adjoint[index]
             if by_layer:
                 accumulate(adjoints, "h'", by_layer[0]["x"])
             deltas[:0] = layer.pull(records, adjoints)

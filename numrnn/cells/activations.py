@@ -22,7 +22,9 @@ def sigmoid(a: Array) -> Array:
 
 def sigmoid_slope(y: Array) -> Array:
     """σ′(a) = y(1 − y), where y = σ(a)."""
-    return y * (ONE - y)
+    slope = ONE - y
+    slope *= y
+    return slope
 
 
 def tanh_slope(y: Array) -> Array:

@@ -87,8 +87,8 @@ class ScaledInput(Linear):
     def shapes(self, inputs: int, hidden: int) -> dict[str, tuple[int, ...]]:
         return super().shapes(inputs, hidden) | dict.fromkeys(self.scale_names, (hidden,))
 
-    def load(self, params: Named, constants: Sequence[str]) -> None:
-        super().load(params, constants)
+    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
+        super().load(params, hidden, constants)
         self.scale = np.concatenate([params[name] for name in self.scale_names], axis=1)[..., None]
         self.W = self.matrix[..., :-1].copy()
         self.matrix[..., :-1] *= self.scale

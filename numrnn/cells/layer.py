@@ -20,10 +20,10 @@ class Layer:
         """The name and shape of each parameter."""
         return {name: shape for m in self.maps for name, shape in m.shapes(inputs, hidden).items()}
 
-    def load(self, params: Named, constants: Sequence[str]) -> None:
-        """Give each linear map its weights."""
-        for linear in self.maps:
-            linear.load(params, constants)
+    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
+        """Give the stages their weights."""
+        for stage in self.stages:
+            stage.load(params, hidden, constants)
 
     def forward(self, values: Named) -> list[Any]:
         """Add every variable of one step to ``values``, and return the stages' records."""
@@ -32,7 +32,7 @@ class Layer:
     def pull(self, records: list[Any], adjoints: Named) -> list[Array]:
         """Turn the new states' adjoints into the old ones', and return each linear map's δ."""
         deltas = []
-        for stage, record in zip(self.stages[::-1], records[::-1]):
+        for stage, record in zip(reversed(self.stages), reversed(records)):
             if (delta := stage.pull(record, adjoints)) is not None:
                 deltas.append(delta)
         return deltas[::-1]

@@ -37,8 +37,8 @@ class Linear(Stage):
             for source, name in zip(self.sources, row)
         }
 
-    def load(self, params: Named, constants: Sequence[str]) -> None:
-        """Assemble Θ, ``(seeds, rows, columns)``. No derivative flows to ``constants``."""
+    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
+        """Assemble Θ, ``(seeds, rows, columns)``."""
         blocks = [[np.atleast_3d(params[name]) for name in row] for row in self.names]
         self.matrix = np.concatenate([np.concatenate(row, axis=2) for row in blocks], axis=1)
         self.columns, start = {}, 0
@@ -48,6 +48,7 @@ class Linear(Stage):
         self.blocks = {
             s: self.matrix[..., self.columns[s]] for s in self.sources if s not in constants
         }
+        self.transposed = [(source, block.swapaxes(1, 2)) for source, block in self.blocks.items()]
 
     def unpack(self, gradient: Array) -> Named:
         """Turn a gradient with respect to Θ, ``(…, seeds, rows, columns)``, into named ones."""
@@ -72,8 +73,8 @@ class Linear(Stage):
     def pull(self, record: object, adjoints: Named) -> Array:
         """Add Θᵀδ to the sources' adjoints, and return the factor δ."""
         delta = adjoints.pop(self.output, adjoints["0"])
-        for source, block in self.blocks.items():
-            accumulate(adjoints, source, matvec(block.swapaxes(1, 2), delta))
+        for source, transposed in self.transposed:
+            accumulate(adjoints, source, matvec(transposed, delta))
         return delta
 
     def push(self, record: object, tangents: Named) -> None:

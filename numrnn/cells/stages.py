@@ -17,7 +17,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from numrnn.arrays import FEATURES, Named, accumulate, join, rows
+from numrnn.arrays import Named, accumulate, join, rows
 
 Partials = dict[str, dict[str, Any]]
 """``partials[y][x]`` is ∂y/∂x with every other variable held fixed: an array, or a number."""
@@ -28,6 +28,9 @@ Result = tuple[Named, Callable[[], Partials]]
 
 class Stage(ABC):
     """One piece of a cell's step, with its own hand-written Jv and Jᵀv."""
+
+    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:  # noqa: B027
+        """Get ready to run with these weights. No derivative need flow to ``constants``."""
 
     @abstractmethod
     def forward(self, values: Named) -> Any: ...
@@ -61,7 +64,8 @@ class Elementwise(Stage):
                 # A later stage may reuse a name, but not a new state's, whose total is kept.
                 adjoint = adjoints[y] if y[-1] == "'" else adjoints.pop(y)
                 for x, dy_dx in partials.items():
-                    accumulate(adjoints, x, adjoint if dy_dx is _ONE else dy_dx * adjoint)
+                    term = adjoint if dy_dx is _ONE else dy_dx * adjoint
+                    adjoints[x] = adjoints[x] + term if x in adjoints else term
 
     def push(self, record: Callable[[], Partials], tangents: Named) -> None:
         for y, partials in record().items():
@@ -78,9 +82,12 @@ class Split(Stage):
         self.block = f"[{name}]"
         self.names = [f"{name}_{gate}" for gate in gates]
 
+    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
+        self.parts = [(name, rows(k * hidden, (k + 1) * hidden)) for k, name in enumerate(self.names)]
+
     def forward(self, values: Named) -> None:
         block = values.pop(self.block)
-        for name, index in zip(self.names, _equal_parts(block.shape[FEATURES], len(self.names))):
+        for name, index in self.parts:
             values[name] = block[index]
 
     def pull(self, record: None, adjoints: Named) -> None:
@@ -98,8 +105,3 @@ _ONE = 1  # a partial of exactly 1 needs no multiplication
 @functools.lru_cache(maxsize=256)
 def _argument_names(function: Callable[..., Any]) -> tuple[str, ...]:
     return tuple(name for name in inspect.signature(function).parameters if name != "self")
-
-
-@functools.cache
-def _equal_parts(size: int, count: int) -> list[tuple[Any, ...]]:
-    return [rows(start, start + size // count) for start in range(0, size, size // count)]

@@ -20,7 +20,7 @@ def validate(cell: Cell) -> None:
         )
 
     layer = Layer(cell)
-    layer.load({key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, ["1"])
+    layer.load({key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, 2, ["1"])
     values = {state: np.full((2, 1, 3), 0.5) for state in cell.states}
     values["x"] = values["1"] = np.ones((1, 1, 3))
     differentiated: set[str] = set()

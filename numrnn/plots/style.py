@@ -47,7 +47,8 @@ def rule_style(ax: "Axes", label: str) -> dict[str, Any]:
     )
     uses = sum(line.get_color() == colour for line in ax.lines)
     dashes = ["-", "--", ":", "-."][uses % 4]
-    return {"label": label, "color": colour, "marker": marker, "markersize": 4, "linestyle": dashes}
+    size = max(3, 9 - 1.5 * len(ax.lines))  # so that rules that agree do not hide each other
+    return {"label": label, "color": colour, "marker": marker, "ms": size, "linestyle": dashes}
 
 
 def label_inputs(axis: "Axis", model: Model, word: str, label: str | None = None) -> None:
@@ -73,8 +74,8 @@ def legend(ax: "Axes", *others: "Axes") -> None:
     """One legend above the plot, for these axes' lines. Users' symbols in it stay text."""
     handles = [handle for each in (ax, *others) for handle in each.get_legend_handles_labels()[0]]
     box = ax.legend(
-        handles=handles, loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(handles), 5),
-        frameon=False, fontsize="small", borderaxespad=0.1, columnspacing=1.2, handlelength=1.5,
+        handles=handles, loc="lower left", bbox_to_anchor=(0, 1), ncols=min(len(handles), 6),
+        frameon=False, fontsize="small", borderaxespad=0.1, columnspacing=1, handlelength=1.5,
     )  # fmt: skip
     for text in box.get_texts():
         text.set_parse_math(False)
