@@ -1,6 +1,6 @@
 """Draws figures/rules.png and figures/rules-at-work.png, for docs/rules.md.
 
-    python benchmarks/rule_figures.py
+python benchmarks/rule_figures.py
 """
 
 from pathlib import Path
@@ -32,10 +32,16 @@ def at_work() -> plt.Figure:
     nr.plots.credit(untrained, nr.random_batch(untrained, 30, size=1), ax=axes["A"])
     dtp = nr.train("dyck1", "lstm", "dtp", characters=50_000)
     word = "((()(()))())(())"
-    nr.plots.targets(dtp.model, word, dtp.rule, nr.analysis.counting_unit(dtp.model, word), axes["B"])
+    nr.plots.targets(
+        dtp.model, word, dtp.rule, nr.analysis.counting_unit(dtp.model, word), axes["B"]
+    )
     sab = nr.train("copy:delay=20", "lstm", "sab:window=5", epochs=60)
     nr.plots.retrievals(sab.model, sab.model.task.words("test")[0], axes["C"])
-    titles = ["Credit against lag, untrained", "DTP early in training on Dyck-1", "SAB after training on copy"]
+    titles = [
+        "Credit against lag, untrained",
+        "DTP early in training on Dyck-1",
+        "SAB after training on copy",
+    ]
     for name, title in zip("ABC", titles):
         axes[name].set_title(title, pad=22)
     return figure

@@ -56,11 +56,14 @@ def spell(thing: object, registry: Mapping[str, Any], defaults: bool = False) ->
 
 
 def options_of(thing: Any, defaults: bool = False) -> dict[str, Any]:
-    """A dataclass's fields, with or without those that are at their ``defaults``."""
+    """An object's settings: its plain attributes, with or without those at their ``defaults``."""
     fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else ()
-    values = {field: getattr(thing, field.name) for field in fields}
+    usual = {field.name: field.default for field in fields}
     return {
-        field.name: value for field, value in values.items() if defaults or value != field.default
+        name: value
+        for name, value in vars(thing).items()
+        if name in usual or (isinstance(value, int | float | str) and not name.startswith("_"))
+        if defaults or name not in usual or value != usual[name]
     }
 
 

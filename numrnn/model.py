@@ -90,6 +90,8 @@ class Model:
         self.dtype = _float_type(dtype)
         self.seeds = _seed_list(seed, seeds)
         """The seed of each network."""
+        self.data_seed = 0
+        """Which of the task's data sets the model was trained on, and so is scored on."""
         self.is_ensemble = seeds is not None
         """Whether parameters and results have a leading axis of seeds."""
 
@@ -100,6 +102,8 @@ class Model:
         for k, prefix in enumerate(self.prefixes):
             shapes = Layer(self.cell).shapes(self.hidden if k else self.inputs, self.hidden)
             self.shapes |= {prefix + name: shape for name, shape in shapes.items()}
+        self.cell_params = list(self.shapes)
+        """The names of the recurrent layers' parameters."""
         self.shapes |= {"W_out": (self.outputs, self.hidden), "b_out": (self.outputs,)}
         self.shapes |= self.memory.shapes(self.hidden, self.outputs) if self.memory else {}
 
@@ -190,8 +194,8 @@ class Model:
         return inference.jacobians(self, x, state)
 
     def count_params(self, readout: bool = True) -> int:
-        """The number of parameters in one network, with or without the readout's."""
-        counted = [name for name in self.shapes if readout or not name.endswith("_out")]
+        """The number of parameters in one network, or without ``readout``, in its layers alone."""
+        counted = self.shapes if readout else self.cell_params
         return sum(math.prod(self.shapes[name]) for name in counted)
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -261,7 +265,7 @@ class Model:
 
 
 def _float_type(dtype: Any) -> np.dtype[Any]:
-    name = dtype if isinstance(dtype, str) else np.dtype(dtype).name
+    name = np.dtype(dtype).name if isinstance(dtype, type | np.dtype) else dtype
     return np.dtype(choose("dtype", name, ["float32", "float64"]))
 
 

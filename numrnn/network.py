@@ -50,7 +50,9 @@ class Network:
                 for name, p in self.params.items()
                 if name.startswith(prefix)
             }
-            layer.load(own, model.hidden, constants=["1", "x"] if layer is self.layers[0] else ["1"])
+            layer.load(
+                own, model.hidden, constants=["1", "x"] if layer is self.layers[0] else ["1"]
+            )
         self.maps = [linear for layer in self.layers for linear in layer.maps]
         self.map_shapes = [linear.matrix.shape[1:] for linear in self.maps]
         """The rows and columns of each linear map."""
@@ -99,7 +101,8 @@ class Network:
     def step(self, x: Any, s: Array, trace: Named | None = None) -> Step:
         """One step from state ``s``. If given, ``trace`` receives every variable by name."""
         one = constant(1, (1, *s.shape[1:]), s.dtype)
-        below, records, new_states = x, [], []
+        below, records = x, []
+        new_states: list[Array] = []
         for layer, parts, prefix in zip(self.layers, self.parts, self.model.prefixes):
             values = {"x": below, "1": one}
             for name, index in parts.items():
@@ -109,7 +112,7 @@ class Network:
             below = values["h'"]
             if trace is not None:
                 trace.update({prefix + name: value for name, value in values.items()})
-        return Step(self, x, s, records, join(new_states))
+        return Step(self, x, s, records, join(new_states).astype(s.dtype, copy=False))
 
     def run(
         self,

@@ -22,8 +22,7 @@ def sample(
     """``prompt``, and ``length`` more characters from one network."""
     text = text_of(model)
     temperature = real_number("temperature", temperature, least=0)
-    if text.name == "ptb":
-        prompt = prompt.replace(" ", "_")
+    prompt = text.typed(prompt)
     # With no prompt, the network starts as if a line or a word had just ended.
     lead = prompt or next(symbol for symbol in "\n " + text.alphabet if symbol in text.alphabet)
     ids, _ = text.encode([lead])

@@ -54,6 +54,7 @@ def describe(model: Model) -> dict[str, Any]:
         "own": [part for part in ("cell", "task") if _is_users(getattr(model, part))],
         "seeds": model.seeds if model.is_ensemble else None,
         "seed": None if model.is_ensemble else model.seeds[0],
+        "data_seed": model.data_seed,
         "memory": model.memory and str(model.memory),
         "dtype": model.dtype.name,
         **{name: getattr(model, name) for name in _SIZES},
@@ -90,6 +91,7 @@ def load(
             raise ValueError(
                 f"it has the cell {header['cell']} and the alphabet {header['alphabet']!r}."
             )
+        model.data_seed = header["data_seed"]
         model.params = {name: p for name, p in params.items() if not name.startswith(TRAINING)}
         model.stacked_params()  # checks the names and shapes
     except (KeyError, TypeError, IndexError) as error:

@@ -135,6 +135,21 @@ def test_sigmoid_saturates_exactly(dtype):
     assert y.dtype == dtype
 
 
+@pytest.mark.parametrize("function", [sigmoid, sigmoid_slope, tanh, tanh_slope])
+def test_plain_numbers_keep_their_precision(function):
+    assert function(0.3) == pytest.approx(function(np.array([0.3]))[0], abs=1e-15)
+
+
+def test_a_float64_constant_does_not_widen_a_float32_model():
+    class Scaled(nr.Cell):
+        gates = ("n",)
+
+        def step(cell, a_n):
+            return {"h'": np.sqrt(0.5) * a_n}, lambda: {"h'": {"a_n": np.sqrt(0.5)}}
+
+    assert nr.Model(Scaled, 1, 1, 1).step(0).dtype == np.float32
+
+
 def fine(self, a_n):
     return {"h'": a_n}, lambda: {"h'": {"a_n": 1}}
 
@@ -144,6 +159,7 @@ def fine(self, a_n):
     [
         ({"gates": "n", "step": fine}, "needs a comma"),
         ({}, "a step method"),
+        ({"gates": ("out",), "step": fine}, "is the readout"),
         ({"step": lambda self, a_m: None}, "takes 'a_m'.*a_n"),
         ({"step": lambda self, a_n: {"h'": a_n}}, "dict of values and a function"),
         ({"step": lambda self, a_n: ({"h": a_n}, dict)}, 'new state "h\'"'),

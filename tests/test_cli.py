@@ -72,7 +72,7 @@ def test_gradcheck_sets_the_exit_status(as_json, monkeypatch, capsys):
     assert (result["name"], result["passed"]) == ("gru", True)
     monkeypatch.setattr("numrnn.cells.gru.tanh_slope", lambda y: 1 - y)
     assert main(["gradcheck", "--cell", "gru", "--layers", "1"]) == 1
-    assert "∂h'/∂u_n" in capsys.readouterr().out
+    assert "∂h'/∂u_r" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -82,6 +82,8 @@ def test_gradcheck_sets_the_exit_status(as_json, monkeypatch, capsys):
         ("train dyck1 --hidden many", "hidden must be a whole number"),
         ("train dyck1 --out taken.npz", "--overwrite"),
         ("train dyck1 --out nowhere/m.npz", "folder nowhere is missing"),
+        ("train dyck1 --dtype 64", "float32, float64"),
+        ("train dyck1 --out m.npz --checkpoint ./m.npz", "different files"),
         ("train missing.txt", "missing.txt"),
         ("train ptb --data nowhere", "ptb.train.txt"),
         ("train pydoc --rule rtrl --hidden 512", "GiB"),

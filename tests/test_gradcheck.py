@@ -66,7 +66,7 @@ def test_faults_in_a_cell_are_caught_and_named(damage, partial, parameter):
 def test_overwriting_in_place_of_adding_over_time_is_caught(monkeypatch):
     def forgetful(self, step, adjoint):
         old, deltas = step.pull(adjoint)
-        self.deltas, self.inputs = [deltas], [step.inputs]
+        self.deltas, self.inputs = [deltas], [step.given]
         return old
 
     monkeypatch.setattr(GradientSum, "backpropagate", forgetful)

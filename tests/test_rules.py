@@ -50,7 +50,7 @@ class EveryPattern(Noise):
 
 
 def gap_of_expectation(model, rule):
-    """Over three steps, the fewest that show a reused sign. The last step's signs act on nothing."""
+    """Over three steps, the fewest that show a reused sign. The last signs act on nothing."""
     one = nr.random_batch(model, 3, size=1)
     probe = EveryPattern(model)
     nr.gradient(model, one, rule, rng=probe)

@@ -89,6 +89,17 @@ def test_a_header_that_does_not_fit_is_refused(saved, change, message):
         nr.load(saved)
 
 
+def test_a_users_cell_must_come_back_with_the_same_settings(tmp_path):
+    class Own(nr.cells.LSTM):
+        def __init__(self, leak=0.5):
+            self.leak = leak
+
+    nr.Model(Own(0.9), 1, 1, 1).save(tmp_path / "own.npz")
+    assert nr.load(tmp_path / "own.npz", cell=Own(0.9)).cell.leak == 0.9
+    with pytest.raises(ValueError, match=r"Own:leak=0\.9"):
+        nr.load(tmp_path / "own.npz", cell=Own)
+
+
 def test_a_users_cell_is_never_taken_for_a_built_in_one(tmp_path):
     class LSTM(nr.cells.LSTM):
         pass

@@ -186,6 +186,23 @@ def test_a_users_counted_language(tmp_path):
     assert nr.load(tmp_path / "m.npz", task=AnB2n).accepts("abb").all()
 
 
+@pytest.mark.parametrize("task", [AnB2n, EvenOnes, "copy:delay=2"])
+def test_every_kind_of_task_can_be_plotted(task):
+    assert len(nr.plots.sheet(nr.Model("lstm", task=task, hidden=2, seeds=2)).axes) == 4
+
+
+def test_a_language_that_contradicts_itself_is_refused():
+    class OffByOne(AnB2n):
+        def word(self, n):
+            return "a" * n + "b" * (2 * n - (n == 3))
+
+        def next_symbols(self, prefix):
+            return AnB2n().next_symbols(prefix)
+
+    with pytest.raises(ValueError, match="'aaabbbbb'"):
+        nr.train(OffByOne)
+
+
 def test_a_users_sampled_language():
     run = nr.train(EvenOnes, "gru", seeds=3, epochs=150, progress=False)
     assert run.scores["long"].max() == 1

@@ -77,7 +77,7 @@ def test_windows_read_each_lane_in_order(seed):
     size, lanes, window = np.random.default_rng(seed).integers([100, 1, 1], [900, 20, 60])
     text = "".join(chr(0x4E00 + k) for k in range(size))
     feed = Windows(Corpus("t", *[lambda: [text]] * 3), nr.Recipe(batch_size=lanes, window=window))
-    batches = [feed.batch(k) for k in range(feed.per_epoch)]
+    batches = [feed.batch(k, 0) for k in range(feed.per_epoch)]
     inputs, targets = (
         np.hstack([getattr(b, part) for b in batches]).ravel() for part in ("inputs", "targets")
     )
@@ -207,6 +207,19 @@ def test_unseen_characters_are_left_out_of_scores_and_named_in_prompts(poet):
     assert "2 characters that were not in the training text" in repr(scores)
     with pytest.raises(ValueError, match="never saw '!', 'Ж'"):
         poet.model.sample("the cЖat!")
+
+
+def test_a_network_that_overflows_scores_worst_and_spoils_no_summary(poet):
+    model = poet.model[[0, 0, 0]]
+    model.params["b_out"][1] = np.nan
+    [score] = nr.evaluate(model, "the cat").as_list()
+    assert score["per_seed"] == [score["median"], None, score["median"]]
+
+
+def test_a_ptb_model_reads_spaces_as_underscores():
+    model = nr.Model("gru", task=nr.tasks.Text("ptb", "_ab"), hidden=2)
+    assert nr.bits_per_character(model, "ab ba") == nr.bits_per_character(model, "ab_ba")
+    assert model.sample("a b", 0) == "a_b"
 
 
 def test_a_planted_counting_unit_is_found_and_shown():

@@ -2,11 +2,11 @@ import dataclasses
 
 import numpy as np
 import pytest
-from numrnn.training.feeds import Strings
 
 import numrnn as nr
 from numrnn.optimizers import OPTIMIZERS
 from numrnn.training import Cosine, Patience
+from numrnn.training.feeds import Strings
 
 
 def train(*args, **settings):
@@ -58,6 +58,30 @@ def test_a_diverging_seed_is_reported_and_harms_no_other():
         np.testing.assert_array_equal(p[[0, 2]], healthy.model.params[name][[0, 2]])
 
 
+def test_a_hand_written_loop_hears_of_divergence():
+    model = nr.Model("gru", 1, 1, 1, seed=4)
+    with pytest.warns(UserWarning, match=r"Seeds \[4\] diverged"):
+        nr.Updater(model).update({name: p * np.nan for name, p in model.params.items()}, 0.1)
+
+
+@pytest.mark.parametrize("budget", [{"epochs": 1}, {"characters": 60_000}])
+def test_a_curriculum_ends_within_any_budget(budget, monkeypatch):
+    batch, longest = Strings.batch, []
+    monkeypatch.setattr(
+        Strings, "batch", lambda *a: longest.append(batch(*a).lengths.max()) or batch(*a)
+    )
+    train("dyck1", hidden=1, curriculum=0.5, **budget)
+    assert max(longest[:5]) < 15 < 40 < max(longest)
+
+
+def test_a_saved_model_is_scored_on_the_data_that_it_was_trained_with(tmp_path):
+    train("copy:delay=0", data_seed=3, epochs=np.int64(8)).model.save(tmp_path / "m.npz")
+    model = nr.load(tmp_path / "m.npz")
+    right = nr.training.correct(model, "test")
+    assert right.tolist() == nr.training.correct(model, model.task.words("test", 3)).tolist()
+    assert right.tolist() != nr.training.correct(model, model.task.words("test", 0)).tolist()
+
+
 def test_clipping_and_decay():
     model = nr.Model("elman", 1, 1, 1, seeds=2, dtype="float64")
     for p in model.params.values():
@@ -84,7 +108,7 @@ def test_schedules():
 def test_an_epoch_shows_each_word_once(grouped, size):
     task = nr.get_task("dyck2")
     feed = Strings(task, nr.Recipe(batch_size=size, group_by_length=grouped), 0)
-    batches = [feed.batch(feed.per_epoch + k) for k in range(feed.per_epoch)]
+    batches = [feed.batch(feed.per_epoch + k, 0) for k in range(feed.per_epoch)]
     seen = [
         "".join(task.alphabet[k] for k in ids[:n])
         for b in batches
@@ -95,7 +119,7 @@ def test_an_epoch_shows_each_word_once(grouped, size):
 
 def test_a_curriculum_starts_short():
     feed = Strings(nr.get_task("dyck1"), nr.Recipe(epochs=2, curriculum=0.5), 0)
-    longest = [feed.batch(k).lengths.max() for k in range(feed.per_epoch)]
+    longest = [feed.batch(k, k / 400).lengths.max() for k in range(feed.per_epoch)]
     assert max(longest[:50]) <= 14 < 40 <= max(longest)
 
 

@@ -56,7 +56,7 @@ def signals(
     grads = rule.gradient(episode)
     seen = episode.sum.adjoints
     states = np.array([seen[step][:, 0].T for step in episode.taken]) if len(seen) == time else None
-    return Signals({name: grads[name] for name in recurrent_names(model)}, states)
+    return Signals({name: grads[name] for name in model.cell_params}, states)
 
 
 def credit(model: Model, sequence: Batch | str) -> Array:
@@ -104,15 +104,6 @@ def retrievals(model: Model, sequence: Batch | str) -> Array:
     return weights
 
 
-def recurrent_names(model: Model) -> list[str]:
-    """The cell's parameters: all but those of the readout and the memory."""
-    return [
-        name
-        for name in model.shapes
-        if not name.endswith("_out") and not name.startswith("memory.")
-    ]
-
-
 class _Recorder(GradientSum):
     """Notes the adjoint that each step is given."""
 
@@ -126,7 +117,7 @@ class _Recorder(GradientSum):
 
 
 class _Watched(Episode):
-    """An episode that keeps its steps. With ``only_own_step``, network k has F = 0 but at step k."""
+    """Keeps its steps. With ``only_own_step``, network k has F = 0 at every step but k."""
 
     sum: _Recorder
 

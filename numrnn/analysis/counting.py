@@ -4,8 +4,9 @@ import numpy as np
 
 from numrnn.arguments import choose
 from numrnn.arrays import Array
-from numrnn.inference import check_single, language_of
+from numrnn.inference import check_single, language_of, task_of
 from numrnn.model import Model
+from numrnn.tasks import Language
 
 
 def traced(model: Model, word: str, variable: str | None = None) -> tuple[str, Array]:
@@ -20,11 +21,15 @@ def traced(model: Model, word: str, variable: str | None = None) -> tuple[str, A
 
 
 def counting_unit(model: Model, word: str) -> int:
-    """The unit whose state is most closely correlated with the true depth along ``word``."""
-    depth = np.sum(list(language_of(model).depths(word).values()), axis=0)
+    """The unit most correlated with the true depth; with no depth to go by, the liveliest."""
     _, states = traced(model, word)
-    states, depth = states - states.mean(axis=0), depth - depth.mean()
-    return int(np.argmax(np.abs(depth @ states) / (np.linalg.norm(states, axis=0) + 1e-6)))
+    states = states - states.mean(axis=0)
+    spread = np.linalg.norm(states, axis=0)
+    task = task_of(model)
+    depths = list(task.depths(word).values()) if isinstance(task, Language) else []
+    if not depths:
+        return int(np.argmax(spread))
+    return int(np.argmax(np.abs(np.sum(depths, axis=0) @ states) / (spread + 1e-6)))
 
 
 def first_mistake(model: Model, word: str) -> int | None:

@@ -51,13 +51,12 @@ class Report:
     """True if every block agrees with finite differences. Printing it says which do not."""
 
     blocks: list[Block]
-    tolerance: float = TOLERANCE
     note: str = ""
 
     @property
     def failures(self) -> list[Block]:
         """The blocks that disagree, with the likeliest cause of the others first."""
-        return [block for block in self.blocks if not block.error <= self.tolerance]
+        return [block for block in self.blocks if not block.error <= TOLERANCE]
 
     @property
     def error(self) -> float:

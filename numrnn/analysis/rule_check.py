@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.analysis.assignment import recurrent_names
 from numrnn.analysis.cell_check import random_batch
 from numrnn.analysis.gradient_check import randomized
 from numrnn.arguments import whole_number
@@ -68,7 +67,7 @@ def compare(
     )
     if not (np.isfinite(estimates).all() and g.any()):
         raise ValueError(
-            f"Cannot compare {rule_name(rule)}: its estimate is not finite, or the gradient is zero."
+            f"Cannot compare {rule_name(rule)}: it is not finite, or the gradient is zero."
         )
     size = np.linalg.norm(g)
     errors = (estimates - g) / size
@@ -136,7 +135,8 @@ class RuleReport:
     def __repr__(self) -> str:
         lines = [f"{self.comparisons[0].rule} is {self.verdict}."]
         for each in self.comparisons:
-            line = f"  {each.length:3} steps: cosine {each.cosine:.3f}, bias {each.bias:.2g}, variance {each.variance:.2g}"
+            line = f"  {each.length:3} steps: cosine {each.cosine:.3f}, "
+            line += f"bias {each.bias:.2g}, variance {each.variance:.2g}"
             noisy = each.verdict == "consistent with unbiased"
             lines.append(
                 line + f"; a bias of {each.resolution:.1%} along the gradient would show" * noisy
@@ -184,5 +184,5 @@ def _estimates(model: Model, batch: Batch, rule: Rule, draws: int, rng: int) -> 
 
 def _flatten(model: Model, grads: Named) -> Array:
     return np.concatenate(
-        [grads[name].reshape(len(grads[name]), -1) for name in recurrent_names(model)], axis=1
+        [grads[name].reshape(len(grads[name]), -1) for name in model.cell_params], axis=1
     )

@@ -1,7 +1,7 @@
 """Gated recurrent units: a state h that moves towards a candidate n, in ever smaller steps.
 
-Every variable has one entry per unit, a_k = W_k x + U_k h + b_k, and a prime marks the new
-value of a state.
+Every variable has one entry per unit, and a prime marks the new value of a state. Unless a cell
+says otherwise, a_k = W_k x + U_k h + b_k.
 """
 
 from dataclasses import dataclass
@@ -17,8 +17,9 @@ class GRU(Cell):
 
     It needs the two terms of a_k apart, u_k = W_k x + b_k and v_k = U_k h::
 
-        r = σ(u_r + v_r)    z = σ(u_z + v_z)
-        n = tanh(u_n + r⊙(v_n + b_hn))
+        a_r = u_r + v_r                 r = σ(a_r)
+        a_z = u_z + v_z                 z = σ(a_z)
+        a_n = u_n + r⊙(v_n + b_hn)      n = tanh(a_n)
         h′ = z⊙h + (1 − z)⊙n
     """
 
@@ -40,10 +41,11 @@ class GRU(Cell):
         b_hn: Array,
         h: Array,
     ) -> Result:
-        r = sigmoid(u_r + v_r)
-        z = sigmoid(u_z + v_z)
+        a_r, a_z = u_r + v_r, u_z + v_z
+        r, z = sigmoid(a_r), sigmoid(a_z)
         recalled = v_n + b_hn
-        n = tanh(u_n + r * recalled)
+        a_n = u_n + r * recalled
+        n = tanh(a_n)
         h_new = z * h + (1 - z) * n
 
         def derivatives() -> Partials:
@@ -55,7 +57,15 @@ class GRU(Cell):
                 "h'": {"h": z, "a_z": (h - n) * sigmoid_slope(z), "a_n": (1 - z) * tanh_slope(n)},
             }
 
-        return {"r": r, "z": z, "n": n, "h'": h_new}, derivatives
+        return {
+            "a_r": a_r,
+            "a_z": a_z,
+            "a_n": a_n,
+            "r": r,
+            "z": z,
+            "n": n,
+            "h'": h_new,
+        }, derivatives
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,8 @@ from dataclasses import dataclass
 from numrnn.arrays import Array
 from numrnn.cells.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
 from numrnn.cells.base import Cell, MultiplicativeCell
+from numrnn.cells.penalties import lstm_saturation
 from numrnn.cells.stages import Partials, Result
-
-
-def _unsaturated(i: Array, f: Array, g: Array) -> Result:
-    """4i(1 − i) + 4f(1 − f) + i(1 − g²). The last i is held fixed, lest it simply shut."""
-    di, df, dg = sigmoid_slope(i), sigmoid_slope(f), tanh_slope(g)
-    partials = {"a_i": 4 * (1 - 2 * i) * di, "a_f": 4 * (1 - 2 * f) * df, "a_g": -2 * i * g * dg}
-    return {"penalty": 4 * di + 4 * df + i * dg}, lambda: {"penalty": partials}
 
 
 class LSTM(Cell):
@@ -33,7 +27,7 @@ class LSTM(Cell):
     states = ("h", "c")
     derived = ("h",)
     open_gates = ("i", "f", "o")
-    saturation = staticmethod(_unsaturated)
+    saturation = staticmethod(lstm_saturation)
 
     def step(self, a_i: Array, a_f: Array, a_g: Array, a_o: Array, c: Array) -> Result:
         i = sigmoid(a_i)
@@ -76,7 +70,7 @@ class PeepholeLSTM(Cell):
     states = LSTM.states
     derived = LSTM.derived
     open_gates = LSTM.open_gates
-    saturation = staticmethod(_unsaturated)
+    saturation = staticmethod(lstm_saturation)
     vectors = ("p_i", "p_f", "p_o")
 
     def step(

@@ -25,6 +25,8 @@ Partials = dict[str, dict[str, Any]]
 Result = tuple[Named, Callable[[], Partials]]
 """What an element-wise step returns: its values, and a function that gives its partials."""
 
+_ONE = 1  # a partial that is written as 1 needs no multiplication
+
 
 class Stage(ABC):
     """One piece of a cell's step, with its own hand-written Jv and Jᵀv."""
@@ -51,7 +53,8 @@ class Elementwise(Stage):
 
     def __init__(self, function: Callable[..., Result], reads: Sequence[str] = ()) -> None:
         self.function = function
-        self.reads = reads or _argument_names(getattr(function, "__func__", function))
+        is_method = inspect.ismethod(function)
+        self.reads = reads or _argument_names(getattr(function, "__func__", function))[is_method:]
 
     def forward(self, values: Named) -> Callable[[], Partials]:
         outputs, derivatives = self.function(*[values[name] for name in self.reads])
@@ -61,8 +64,9 @@ class Elementwise(Stage):
     def pull(self, record: Callable[[], Partials], adjoints: Named) -> None:
         for y, partials in reversed(record().items()):
             if y in adjoints:
-                # A later stage may reuse a name, but not a new state's, whose total is kept.
-                adjoint = adjoints[y] if y[-1] == "'" else adjoints.pop(y)
+                # Earlier stages may use the same name, so y is removed. A new state's name is
+                # unique, and its total stays for Step.fold.
+                adjoint = adjoints[y] if y.endswith("'") else adjoints.pop(y)
                 for x, dy_dx in partials.items():
                     term = adjoint if dy_dx is _ONE else dy_dx * adjoint
                     adjoints[x] = adjoints[x] + term if x in adjoints else term
@@ -83,7 +87,9 @@ class Split(Stage):
         self.names = [f"{name}_{gate}" for gate in gates]
 
     def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
-        self.parts = [(name, rows(k * hidden, (k + 1) * hidden)) for k, name in enumerate(self.names)]
+        self.parts = [
+            (name, rows(k * hidden, (k + 1) * hidden)) for k, name in enumerate(self.names)
+        ]
 
     def forward(self, values: Named) -> None:
         block = values.pop(self.block)
@@ -99,9 +105,6 @@ class Split(Stage):
             self.forward(tangents)
 
 
-_ONE = 1  # a partial of exactly 1 needs no multiplication
-
-
 @functools.lru_cache(maxsize=256)
 def _argument_names(function: Callable[..., Any]) -> tuple[str, ...]:
-    return tuple(name for name in inspect.signature(function).parameters if name != "self")
+    return tuple(inspect.signature(function).parameters)

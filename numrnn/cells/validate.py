@@ -18,9 +18,13 @@ def validate(cell: Cell) -> None:
         raise ValueError(
             f"{name} needs at least one name in gates, 'h' among its states, and a step method."
         )
+    if "out" in cell.gates:
+        raise ValueError(f"{name} cannot call a gate 'out', since W_out is the readout. Use 'o'.")
 
     layer = Layer(cell)
-    layer.load({key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, 2, ["1"])
+    layer.load(
+        {key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, 2, ["1"]
+    )
     values = {state: np.full((2, 1, 3), 0.5) for state in cell.states}
     values["x"] = values["1"] = np.ones((1, 1, 3))
     differentiated: set[str] = set()

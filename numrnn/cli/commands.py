@@ -28,6 +28,8 @@ def train(args: Namespace) -> None:
     """Train networks on a task, and print their scores."""
     if args.out:
         check_destination(args.out, args.overwrite)
+        if args.checkpoint and Path(args.checkpoint).resolve() == Path(args.out).resolve():
+            raise ValueError("--checkpoint and --out must be different files.")
     checkpoint = args.checkpoint or (args.out and f"{args.out}.checkpoint")
     settings = {name: value for name, value in vars(args).items() if name in MEANINGS}
     run = nr.train(

@@ -9,11 +9,12 @@ import numpy as np
 from numrnn.analysis import find_counters
 from numrnn.arguments import choose
 from numrnn.cells import cell_name
-from numrnn.inference import language_of, text_of
+from numrnn.inference import language_of, task_of, text_of
 from numrnn.model import Model
 from numrnn.plots.coloured_text import text as coloured
 from numrnn.plots.performance import accuracy
 from numrnn.plots.traces import gates, path, states
+from numrnn.tasks import Brackets, CountedLanguage
 from numrnn.training import reach
 
 if TYPE_CHECKING:
@@ -37,8 +38,14 @@ def sheet(
     from matplotlib.figure import Figure
 
     kind = choose("kind of plot", kind, ["all", *KINDS])
-    network = median_network(model) if seed is None else _network_of(model, seed)
-    word = language_of(model).deep_words(12)[-1] if word is None else word
+    task = task_of(model)
+    has_reach = isinstance(task, Brackets | CountedLanguage)
+    if seed is None:
+        network = median_network(model) if has_reach else model[0]
+    else:
+        network = _network_of(model, seed)
+    if word is None:
+        word = language_of(model).deep_words(12)[-1] if has_reach else task.words(task.sets[-1])[0]
     kinds = (
         [each for each in KINDS if each != "path" or model.hidden > 1] if kind == "all" else [kind]
     )
@@ -52,7 +59,7 @@ def sheet(
         else:
             draw = states if each == "states" else gates if each == "gates" else path
             draw(network, word, ax=ax)
-    title = f"{cell_name(model.cell)} on {language_of(model).name}"
+    title = f"{cell_name(model.cell)} on {task.name}"
     figure.suptitle(
         title + f", traces of seed {network.seeds[0]}" * (kind != "accuracy"), parse_math=False
     )

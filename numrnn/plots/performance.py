@@ -50,7 +50,8 @@ def _test_words(task: Task, longest_seen: int) -> list[str]:
     if isinstance(task, CountedLanguage):
         return [task.word(n) for n in range(1, 12 * task.max_n + 1)]
     if isinstance(task, SampledLanguage):
-        return task.sample(3000, longest_seen + 1, 10 * longest_seen, rng=0) + task.words(
-            "validation"
+        return (
+            task.sample(3000, longest_seen + 1, 10 * longest_seen, rng=0)
+            + task.words("train")[:1000]
         )
     return [word for name in task.sets if name != "train" for word in task.words(name)]

@@ -25,7 +25,7 @@ class DTP(Rule):
 
     Subtracting G(xₜ₊₁, sₜ₊₁) cancels the inverse's own error. The second line is the gradient
     of the local losses ‖sₜ − ŝₜ‖²/2α, with the old state and the target both held fixed. No J
-    appears, so nothing is backpropagated through time.
+    appears, so nothing is backpropagated through time. With ``fold``, G is given fold(δₜ₊₁).
 
     Parameters
     ----------
@@ -65,7 +65,7 @@ class DTP(Rule):
         from_later: Array | int = 0
         for t in reversed(range(len(steps))):
             delta = from_later - alpha * q[t]
-            episode.sum.backpropagate(steps[t], delta / -alpha)  # its result, Jᵀδ, is not used
+            episode.sum.add_local(steps[t], delta / -alpha)
             from_later = self.invert(steps[t], delta, G)
         return episode.sum.result()
 

@@ -36,6 +36,10 @@ class GradientSum:
             self._multiply()
         return old
 
+    def add_local(self, step: Step, adjoint: Array) -> None:
+        """Add Fᵀλ to the sum, and send nothing back in time."""
+        self.backpropagate(step, adjoint)
+
     def add(self, gradients: list[Array]) -> None:
         """Add a matrix ``(seeds, rows, columns)`` for each linear map."""
         for total, gradient in zip(self.totals, gradients):
@@ -92,6 +96,8 @@ class Episode:
 
     def scored_steps(self) -> Iterator[tuple[Step, Array]]:
         """Each step with its q, in memory that does not grow with the number of steps."""
+        if self._unrolled is not None:  # the episode runs only once
+            return zip(*self._unrolled)
         total = int(np.count_nonzero(self.counted))
         return self.readout.scored(self.steps(), self.batch.targets, self.counted, total)
 

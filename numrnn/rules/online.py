@@ -33,7 +33,10 @@ class OnlineRule(Rule):
     def advance(
         self, influence: Any, step: Step, q: Array, noise: Noise
     ) -> tuple[Any, list[Array]]:
-        """The new influence, and this step's gradient ``(seeds, rows, columns)`` for each map."""
+        """The new influence, and this step's gradient ``(seeds, rows, columns)`` for each map.
+
+        The old influence is not needed again, and may be overwritten.
+        """
 
     def estimate(self, episode: Episode) -> Named:
         at = episode.cursor

@@ -29,11 +29,27 @@ class RTRL(OnlineRule):
         self, influence: list[Array], step: Step, q: Array, noise: Noise
     ) -> tuple[list[Array], list[Array]]:
         J, Ds = step.dense()
-        J, q = by_sequence(J), q.transpose(1, 2, 0).reshape(step.net.seeds, 1, -1)
-        new_influence, gradients = [], []
-        for M, D, v in zip(influence, Ds, step.inputs):
-            F = np.einsum("sbki,sbj->sbkij", by_sequence(D), v.transpose(1, 2, 0).copy())
-            F += (J @ M.reshape(*J.shape[:3], -1)).reshape(M.shape)
-            new_influence.append(F)
-            gradients.append((q @ F.reshape(len(q), q.shape[-1], -1)).reshape(-1, *M.shape[-2:]))
-        return new_influence, gradients
+        J = by_sequence(J)
+        gradients = []
+        for k, (D, v) in enumerate(zip(Ds, step.inputs)):
+            M = _times(J, influence[k])
+            M += _outer(D, v)
+            influence[k] = M
+            gradients.append(_summed_over_batch(q, M))
+        return influence, gradients
+
+
+def _times(J: Array, M: Array) -> Array:
+    """J M for each sequence."""
+    return (J @ M.reshape(*J.shape[:3], -1)).reshape(M.shape)
+
+
+def _outer(D: Array, v: Array) -> Array:
+    """F, shaped like M."""
+    return np.einsum("sbki,sbj->sbkij", by_sequence(D), v.transpose(1, 2, 0).copy())
+
+
+def _summed_over_batch(q: Array, M: Array) -> Array:
+    """Mᵀq, ``(seeds, rows, columns)``."""
+    q = q.transpose(1, 2, 0).reshape(len(M), 1, -1)
+    return (q @ M.reshape(len(M), q.shape[-1], -1)).reshape(-1, *M.shape[-2:])

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from numrnn.arguments import whole_number
-from numrnn.arrays import Named
+from numrnn.arrays import Array, Named
+from numrnn.memory import Recall
+from numrnn.network import Network
 from numrnn.rules.base import Rule
 from numrnn.rules.episode import Episode
 
@@ -19,8 +21,9 @@ class SAB(Rule):
 
         λₜ = qₜ + Jₜ₊₁ᵀλₜ₊₁ (unless a window ends at t) + m̄ᵢ (if hₜ was stored as mᵢ)
 
-    From there it runs back to that window's edge, and may leap again. With ``window=None``
-    nothing is cut, and this is the model's exact gradient.
+    The h part of λₜ then passes back through step t's own retrieval, to the cell's ĥ and to
+    earlier memories, and so may leap again. With ``window=None`` nothing is cut, and this is
+    the model's exact gradient.
     """
 
     window: int | None = 10
@@ -33,31 +36,43 @@ class SAB(Rule):
 
     def estimate(self, episode: Episode) -> Named:
         steps, q = episode.unroll()
-        net, attention = episode.net, episode.net.attention
-        recalls = [step.recall for step in steps if step.recall]
-        assert attention is not None
-        grads = {name: np.zeros_like(p) for name, p in net.params.items() if "memory." in name}
-
-        # A row for every memory that these steps can see or store.
-        first = recalls[0].oldest
-        count = recalls[-1].oldest + len(recalls[-1].weights) + 1 - first
-        m_bar = np.zeros((count, *recalls[0].h.shape), net.dtype)
-        key_bar = np.zeros((count, attention.A.shape[1], *q.shape[2:]), net.dtype)
-
+        net, recalls = episode.net, [step.recall for step in steps if step.recall]
+        memories = _MemoryAdjoints(net, recalls)
         from_later = np.zeros_like(steps[0].state)
-        for t, recall in reversed(list(enumerate(recalls))):
+        for t in reversed(range(len(steps))):
             adjoint, summary_bar = q[t, : net.size].copy(), q[t, net.size :]
             if self.window is None or (t + 1) % self.window:
                 adjoint += from_later
-            if recall.stored is not None:
-                i = recall.stored - first
-                adjoint[net.top] += m_bar[i] + attention.pull_key(recall.h, key_bar[i], grads)
-
-            adjoint[net.top], to_memories, to_keys = recall.pull(
-                adjoint[net.top], summary_bar, grads
-            )
-            seen = slice(recall.oldest - first, recall.oldest - first + len(recall.weights))
-            m_bar[seen] += to_memories
-            key_bar[seen] += to_keys
+            adjoint[net.top] += memories.of_stored(recalls[t])
+            adjoint[net.top] = memories.pull(recalls[t], adjoint[net.top], summary_bar)
             from_later = episode.sum.backpropagate(steps[t], adjoint)
-        return episode.sum.result() | grads
+        return episode.sum.result() | memories.grads
+
+
+class _MemoryAdjoints:
+    """The adjoints so far of each memory mᵢ and of its key A mᵢ, and the scorer's gradient."""
+
+    def __init__(self, net: Network, recalls: list[Recall]) -> None:
+        assert net.attention is not None
+        self.attention = net.attention
+        self.grads = {name: np.zeros_like(p) for name, p in net.params.items() if "memory." in name}
+        # A row for every memory that these steps can see or store.
+        self.first, h = recalls[0].oldest, recalls[0].h
+        count = recalls[-1].oldest + len(recalls[-1].weights) + 1 - self.first
+        self.m_bar = np.zeros((count, *h.shape), h.dtype)
+        self.key_bar = np.zeros((count, self.attention.A.shape[1], *h.shape[1:]), h.dtype)
+
+    def of_stored(self, recall: Recall) -> Array | int:
+        """m̄ᵢ, if this step stored its h. Every step that could retrieve it has been swept."""
+        if recall.stored is None:
+            return 0
+        i = recall.stored - self.first
+        return self.m_bar[i] + self.attention.pull_key(recall.h, self.key_bar[i], self.grads)
+
+    def pull(self, recall: Recall, h_bar: Array, summary_bar: Array) -> Array:
+        """Credit the memories that this step saw, and return the adjoint of the cell's ĥ."""
+        cell_bar, to_memories, to_keys = recall.pull(h_bar, summary_bar, self.grads)
+        seen = slice(recall.oldest - self.first, recall.oldest - self.first + len(recall.weights))
+        self.m_bar[seen] += to_memories
+        self.key_bar[seen] += to_keys
+        return cell_bar

@@ -15,7 +15,7 @@ from numrnn.step import Step
 class Trace(NamedTuple):
     """The entries of one linear map's M that are kept: K state variables for each row."""
 
-    E: Array  # (rows, K, columns, seeds, batch)
+    M: Array  # (rows, K, columns, seeds, batch)
     states: Array  # (rows, K): which state variables those are
     mask: Array  # (rows, K, 1, 1): false where a row reaches fewer than K
 
@@ -35,9 +35,9 @@ class SnAp1(OnlineRule):
         traces = []
         for reached, (rows, columns) in zip(_reached(net), net.map_shapes):
             states = np.argsort(~reached, axis=1, kind="stable")[:, : reached.sum(axis=1).max()]
-            [E] = self.zeros(net, [(rows, states.shape[1], columns, net.seeds, batch)])
+            [M] = self.zeros(net, [(rows, states.shape[1], columns, net.seeds, batch)])
             traces.append(
-                Trace(E, states, np.take_along_axis(reached, states, axis=1)[..., None, None])
+                Trace(M, states, np.take_along_axis(reached, states, axis=1)[..., None, None])
             )
         return traces
 
@@ -46,12 +46,13 @@ class SnAp1(OnlineRule):
     ) -> tuple[list[Trace], list[Array]]:
         J, Ds = step.dense()
         new_influence, gradients = [], []
-        for (E, states, mask), D, v in zip(influence, Ds, step.inputs):
-            J_kept = J[states[:, :, None], states[:, None, :]] * mask[:, :, None]
-            D_kept = D[states, np.arange(len(states))[:, None]]
-            E = np.einsum("iklsb,iljsb->ikjsb", J_kept, E) + D_kept[:, :, None] * v
-            new_influence.append(Trace(E, states, mask))
-            gradients.append(np.einsum("iksb,ikjsb->sij", q[states], E))
+        # Row i of a map keeps the state variables k and l. j is a column, s a seed, b a sequence.
+        for (M, states, mask), D, v in zip(influence, Ds, step.inputs):
+            J_ikl = J[states[:, :, None], states[:, None, :]] * mask[:, :, None]
+            D_ik = D[states, np.arange(len(states))[:, None]]
+            M = np.einsum("iklsb,iljsb->ikjsb", J_ikl, M) + D_ik[:, :, None] * v
+            new_influence.append(Trace(M, states, mask))
+            gradients.append(np.einsum("iksb,ikjsb->sij", q[states], M))
         return new_influence, gradients
 
 

@@ -49,29 +49,34 @@ class UORO(OnlineRule):
         self, influence: Factors, step: Step, q: Array, noise: Noise
     ) -> tuple[Factors, list[Array]]:
         s, thetas = influence
+        vs = step.inputs
         nu = noise.signs(s.shape[:2], batch=s.shape[-1])
         a = step.push(s)
-        _, deltas = step.pull(np.concatenate([q[None], nu]))  # Fᵀq and b in one pass
+        # For each linear map, Fᵀq = δ_q vᵀ and b = δ_ν vᵀ. One pass pulls back both.
+        _, pulled = step.pull(np.concatenate([q[None], nu]))
+        deltas_q, deltas_nu = [both[0] for both in pulled], [both[1:] for both in pulled]
 
-        b_squared = sum(
-            _squared(delta[1:]) * _squared(v[None]) for delta, v in zip(deltas, step.inputs)
-        )
-        rho0 = self.scale(np.sqrt(_squared(a)), np.sqrt(sum(map(_squared, thetas))))
-        rho1 = self.scale(np.sqrt(_squared(nu)), np.sqrt(b_squared))
-        q_a = np.einsum("ksb,cksb->csb", q, a) / self.copies
+        b_norm = np.sqrt(sum(_dot(d, d) * _dot(v[None], v[None]) for d, v in zip(deltas_nu, vs)))
+        theta_norm = np.sqrt(sum(_dot(theta, theta) for theta in thetas))
+        rho0 = self.scale(np.sqrt(_dot(a, a)), theta_norm)
+        rho1 = self.scale(np.sqrt(_dot(nu, nu)), b_norm)
+        q_a = _dot(q[None], a) / self.copies
 
         gradients = []
-        for theta, delta, v in zip(thetas, deltas, step.inputs):
-            past = theta.reshape(self.copies, -1, *v.shape[1:]).swapaxes(1, 2) @ q_a[..., None]
-            gradients.append(
-                outer_sum(delta[0], v) + past.sum(axis=0).reshape(-1, *theta.shape[1:3])
-            )
-            theta *= 1 / rho0[:, None, None]
-            theta += (delta[1:] / rho1[:, None])[:, :, None] * v
-        return (rho0[:, None] * a + rho1[:, None] * nu, thetas), gradients
+        for theta, delta_q, delta_nu, v in zip(thetas, deltas_q, deltas_nu, vs):
+            gradients.append(outer_sum(delta_q, v) + _weighted_sum(q_a, theta))
+            theta *= 1 / rho0[:, None]
+            theta += (delta_nu / rho1)[:, :, None] * v
+        return (rho0 * a + rho1 * nu, thetas), gradients
 
 
-def _squared(vectors: Array) -> Array:
-    """The squared length of each of ``(copies, …, seeds, batch)``, as ``(copies, seeds, batch)``."""
-    flat = vectors.reshape(len(vectors), -1, *vectors.shape[-2:])
-    return np.einsum("cksb,cksb->csb", flat, flat)
+def _dot(x: Array, y: Array) -> Array:
+    """x·y for each copy and sequence, ``(copies, 1, seeds, batch)``."""
+    x, y = (each.reshape(len(each), -1, *each.shape[-2:]) for each in (x, y))
+    return np.einsum("cksb,cksb->csb", x, y)[:, None]
+
+
+def _weighted_sum(weights: Array, theta: Array) -> Array:
+    """Σ weights·θ̃ over the copies and the batch, ``(seeds, rows, columns)``."""
+    flat = theta.reshape(len(theta), -1, *theta.shape[-2:]).swapaxes(1, 2)
+    return (flat @ weights[:, 0, :, :, None]).sum(axis=0).reshape(-1, *theta.shape[1:3])

@@ -69,7 +69,9 @@ def get_task(
 
 def task_name(task: Task) -> str:
     """The task's name, with any unusual options."""
-    return with_options(task.name, {k: v for k, v in options_of(task).items() if k != "types"})
+    return with_options(
+        task.name, {k: v for k, v in options_of(task).items() if k not in ("types", "alphabet")}
+    )
 
 
 def _is_file(task: object) -> TypeGuard[FilePath]:

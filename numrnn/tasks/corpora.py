@@ -23,7 +23,7 @@ SOURCES = {
 
 
 def ptb(data: FilePath | None = None) -> Corpus:
-    """Penn Treebank in Mikolov's preprocessing. ``data`` is a folder of its three files, in either form."""
+    """Mikolov's Penn Treebank. ``data`` is a folder of its three files, in either form."""
 
     def locate(part: str) -> Path:
         if data is None:
@@ -68,7 +68,7 @@ def pydoc(data: FilePath | None = None) -> Corpus:
 
     if data is not None:
         raise ValueError(
-            "pydoc comes with Python and takes no data. To train on a file, give its path as the task."
+            "pydoc comes with Python and takes no data. A file of your own is the task itself."
         )
     # Topics quote each other at length, and a repeat would leak held-out text into training.
     paragraphs = dict.fromkeys(
@@ -94,7 +94,7 @@ def read_text(path: FilePath, task: Text, encoding: str | None = None) -> str:
 
 
 def fetch(name: str) -> Path:
-    """One of the ``SOURCES`` from the cache, downloaded if it is missing or its checksum is wrong."""
+    """One of the ``SOURCES`` from the cache, downloaded if it is missing or damaged."""
     import pooch  # slow to import
 
     folder = Path(os.environ.get("NUMRNN_DATA") or pooch.os_cache("numrnn"))

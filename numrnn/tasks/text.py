@@ -48,6 +48,10 @@ class Text(Task):
         listed = ", ".join(map(repr, unseen[:20])) + ", …" * (len(unseen) > 20)
         return f"The model never saw {listed} in training, and cannot read that." if unseen else ""
 
+    def typed(self, text: str) -> str:
+        """A typed text in the corpus's spelling: Penn Treebank has _ for a space."""
+        return text.replace(" ", "_") if self.name == "ptb" else text
+
     def known(self, chunks: Iterable[str]) -> tuple[Array, int]:
         """The ids of a text's characters that are in the alphabet, and how many others it had."""
         id_of = np.full(0x110000, -1, np.int32)
@@ -55,7 +59,7 @@ class Text(Task):
         dtype = np.min_scalar_type(len(self.alphabet))
         parts, unseen = [np.empty(0, dtype)], 0
         for chunk in chunks:
-            ids = id_of[code_points(chunk)]
+            ids = id_of[code_points(self.typed(chunk))]
             parts.append(ids[ids >= 0].astype(dtype))
             unseen += len(ids) - len(parts[-1])
         return np.concatenate(parts), unseen
@@ -79,7 +83,8 @@ class Corpus(Text):
         super().__init__(name, "".join(map(chr, np.flatnonzero(seen))))
         if len(self.alphabet) > MOST_SYMBOLS:
             raise ValueError(
-                f"{name} has {len(self.alphabet):,} different characters, and the limit is {MOST_SYMBOLS:,}."
+                f"{name} has {len(self.alphabet):,} different characters, "
+                f"and the limit is {MOST_SYMBOLS:,}."
             )
         self.ids: dict[str, Array] = {}
         """The parts "train", "validation" and "test"."""
@@ -89,7 +94,7 @@ class Corpus(Text):
             self.ids[part], self.unseen[part] = self.known(read())
             if len(self.ids[part]) < 2:
                 raise ValueError(
-                    f"The {part} part of {name} has fewer than two characters that occur in training."
+                    f"The {part} part of {name} has fewer than two characters seen in training."
                 )
 
     @classmethod

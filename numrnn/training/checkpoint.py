@@ -25,7 +25,7 @@ SECONDS_BETWEEN_SAVES = 30.0
 class Checkpoint:
     """The file at ``path``. If it exists, ``trainer`` is taken to where it left off."""
 
-    def __init__(self, path: FilePath, trainer: Trainer, data_seed: int) -> None:
+    def __init__(self, path: FilePath, trainer: Trainer) -> None:
         storage.check_destination(path)
         self.path, self.trainer = path, trainer
         self.saved_at = time.monotonic()
@@ -33,7 +33,6 @@ class Checkpoint:
             **storage.describe(trainer.model),
             **trainer.recipe.as_dict(),
             "rule": rule_name(trainer.rule),
-            "data_seed": data_seed,
             "data": trainer.feed.digest(),
         }
         self.settings = {name: str(value) for name, value in settings.items() if name != "version"}

@@ -27,7 +27,7 @@ CHARACTERS_PER_TICK = 4096
 
 def correct(model: Model, words: str | Sequence[str]) -> Array:
     """Whether each of ``words`` is right, ``(words,)``. A string names one of the task's sets."""
-    words = task_of(model).words(words) if isinstance(words, str) else words
+    words = task_of(model).words(words, model.data_seed) if isinstance(words, str) else words
     net = Network(model)
     right = np.ones((len(model), len(words)), bool)
     with np.errstate(all="ignore"):  # a network that overflows is simply wrong
@@ -87,7 +87,7 @@ def bits_per_character(model: Model, text: str, progress: bool = False) -> Any:
                 readout.summed_loss(Batch(piece[:, :-1], piece[:, 1:]), cursor).astype(float) / read
             )
             tick(read / (len(ids) - 1), nats)
-    return model.unstack(nats / np.log(2))
+    return model.unstack(np.where(np.isnan(nats), np.inf, nats) / np.log(2))
 
 
 def mean_loss(model: Model, words: Sequence[str]) -> Array:

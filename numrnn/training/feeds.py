@@ -2,7 +2,6 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from numrnn.arrays import Array
 from numrnn.model import Model
 from numrnn.network import Network
 from numrnn.readout import Readout
-from numrnn.tasks import Batch, Corpus, Task
+from numrnn.tasks import Batch, Corpus, Language, Task
 from numrnn.training.evaluation import mean_loss
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Patience
@@ -20,7 +19,7 @@ MOST_WATCHED = 100_000
 
 
 class Feed(ABC):
-    """The batches of training, by number. The same number always gives the same batch."""
+    """The batches of training, by number. Asking again gives the same batch."""
 
     per_epoch: int
     ids: Array
@@ -30,8 +29,8 @@ class Feed(ABC):
     """Whether each batch of an epoch continues the one before."""
 
     @abstractmethod
-    def batch(self, number: int) -> Batch:
-        """The batch for this update."""
+    def batch(self, number: int, progress: float) -> Batch:
+        """The batch for this update, when the share ``progress`` of training is done."""
 
     @abstractmethod
     def targets(self) -> Array:
@@ -51,35 +50,46 @@ class Strings(Feed):
 
     def __init__(self, task: Task, recipe: Recipe, data_seed: int) -> None:
         self.task, self.recipe, self.data_seed = task, recipe, data_seed
-        self.all = task.batch(sorted(task.words("train", data_seed), key=len))
+        words = sorted(task.words("train", data_seed), key=len)
+        self.all = task.batch(words)
+        if isinstance(task, Language):
+            legal = task.follows(self.all.inputs, self.all.lengths, self.all.targets)
+            if not legal.all():
+                raise ValueError(
+                    f"{task.name} gives the word {words[legal.argmin()]!r}, but "
+                    "its own next_symbols rule that out."
+                )
         self.ids = self.all.inputs
         self.size = min(recipe.batch_size, len(self.all))
         self.per_epoch = -(-len(self.all) // self.size)
         self._dealt: dict[int, list[Array]] = {}
 
-    def batch(self, number: int) -> Batch:
-        if self.per_epoch == 1 and not self.recipe.curriculum:
+    def batch(self, number: int, progress: float) -> Batch:
+        if progress < self.recipe.curriculum:
+            lengths, share = self.all.lengths, progress / self.recipe.curriculum
+            short_enough = np.searchsorted(
+                lengths, lengths[0] + (lengths[-1] - lengths[0]) * share, "right"
+            )
+            rng = np.random.default_rng([self.data_seed, number, 1])
+            return self.all[
+                rng.integers(max(short_enough - self.size, 0) + 1) + np.arange(self.size)
+            ]
+        if self.per_epoch == 1:
             return self.all
         epoch, k = divmod(number, self.per_epoch)
         if epoch not in self._dealt:
-            self._dealt = {epoch: list(self._deal(epoch))}
+            self._dealt = {epoch: self._deal(epoch)}
         return self.all[self._dealt[epoch][k]]
 
-    def _deal(self, epoch: int) -> Iterator[Array]:
-        recipe, lengths = self.recipe, self.all.lengths
+    def _deal(self, epoch: int) -> list[Array]:
         rng = np.random.default_rng([self.data_seed, epoch])
-        order = rng.permutation(len(lengths))
-        if recipe.group_by_length:
-            order = order[np.argsort(lengths[order], kind="stable")]
-        for k, start in enumerate(rng.permutation(self.per_epoch) * self.size):
-            # The curriculum goes by epochs, so under another budget it is as for ten.
-            progress = (epoch + k / self.per_epoch) / (recipe.epochs or 10)
-            if progress < recipe.curriculum:
-                longest = lengths[0] + (lengths[-1] - lengths[0]) * progress / recipe.curriculum
-                short_enough = np.searchsorted(lengths, longest, side="right")
-                yield rng.integers(max(short_enough - self.size, 0) + 1) + np.arange(self.size)
-            else:
-                yield order[start : start + self.size]
+        order = rng.permutation(len(self.all))
+        if self.recipe.group_by_length:
+            order = order[np.argsort(self.all.lengths[order], kind="stable")]
+        return [
+            order[start : start + self.size]
+            for start in rng.permutation(self.per_epoch) * self.size
+        ]
 
     def targets(self) -> Array:
         return self.all.targets[self.all.mask]
@@ -105,7 +115,7 @@ class Windows(Feed):
         self.inputs, self.next = _lanes(self.ids, recipe.batch_size, self.window)
         self.per_epoch = -(-self.inputs.shape[1] // self.window)
 
-    def batch(self, number: int) -> Batch:
+    def batch(self, number: int, progress: float) -> Batch:
         start = number % self.per_epoch * self.window
         return Batch(
             self.inputs[:, start : start + self.window], self.next[:, start : start + self.window]

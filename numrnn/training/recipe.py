@@ -4,6 +4,8 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from numrnn.arguments import choose, flag, real_number, spell, whole_number
 from numrnn.initialization import GateBias
 from numrnn.memory import Memory, get_memory
@@ -48,6 +50,9 @@ class Recipe:
     test_every: int | None = _setting(None, "epochs between measurements of reach")
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.generic):  # as from a grid made with NumPy
+                object.__setattr__(self, name, value.item())
         object.__setattr__(self, "optimizer", get_optimizer(self.optimizer))
         object.__setattr__(self, "schedule", get_schedule(self.schedule))
         object.__setattr__(self, "memory", get_memory(self.memory))

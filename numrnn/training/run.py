@@ -22,7 +22,6 @@ class Run:
     model: Model
     rule: Rule
     recipe: Recipe
-    data_seed: int
 
     history: Named
     """``"loss"``, ``"gradient_norm"`` and ``"rate"`` at each update, ``"validation_loss"`` after
@@ -39,7 +38,7 @@ class Run:
     @cached_property
     def scores(self) -> Scores:
         """Each seed's score on each set, measured when it is first asked for."""
-        scores = evaluate(self.model, data_seed=self.data_seed, progress=self.shows_progress)
+        scores = evaluate(self.model, progress=self.shows_progress)
         scores.diverged = self.diverged
         if "reach" in self.history:
             scores.columns["best reach"] = self.history["reach"].max(axis=-1)
@@ -52,7 +51,7 @@ class Run:
             "cell": cell_name(self.model.cell),
             "rule": rule_name(self.rule),
             "seeds": list(self.model.seeds),
-            "data_seed": self.data_seed,
+            "data_seed": self.model.data_seed,
             "recipe": self.recipe.as_dict(),
             "diverged": self.diverged,
             "scores": self.scores.as_list(),

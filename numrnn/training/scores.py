@@ -1,6 +1,7 @@
 """A table of results, with a row for each seed."""
 
 import html
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -47,9 +48,17 @@ class Scores(Mapping[str, Any]):
         return float(np.median(self[name]))
 
     def as_list(self) -> list[dict[str, Any]]:
-        """Each score as plain values, for JSON."""
+        """Each score as plain values, for JSON, in which an infinite one is None."""
+
+        def plain(number: float) -> float | None:
+            return number if math.isfinite(number) else None
+
         return [
-            {"name": name, "per_seed": np.atleast_1d(values).tolist(), "median": self.median(name)}
+            {
+                "name": name,
+                "per_seed": [*map(plain, np.atleast_1d(values).tolist())],
+                "median": plain(self.median(name)),
+            }
             | ({"unseen": self.unseen[name]} if name in self.unseen else {})
             for name, values in self.items()
         ]
@@ -113,9 +122,7 @@ def show_reach(n: Any) -> str:
     return f"{n:g}" + "+" * int(n >= REACH_LIMIT)
 
 
-def evaluate(
-    model: Model, words: Sequence[str] | None = None, data_seed: int = 0, progress: bool = False
-) -> Scores:
+def evaluate(model: Model, words: Sequence[str] | None = None, progress: bool = False) -> Scores:
     """Score a model on every set of its task, or on your own ``words``.
 
     Among your own, the words of the language are scored by their accuracy. Other strings
@@ -128,7 +135,7 @@ def evaluate(
         return _evaluate_text(model, task, words, progress)
     columns: dict[str, Array] = {}
     if words is None:
-        columns |= {name: accuracy(model, task.words(name, data_seed)) for name in task.sets}
+        columns |= {name: accuracy(model, name) for name in task.sets}
         if isinstance(task, CountedLanguage):
             columns["reach"] = reach(model)
         return Scores(model, columns)
@@ -149,7 +156,9 @@ def _evaluate_text(model: Model, task: Text, text: object, progress: bool) -> Sc
             {"text": bits_per_character(model, text, progress)},
             {"text": task.known([text])[1]},
         )
-    if text is not None or not isinstance(task, Corpus):
+    if text is not None:
+        raise ValueError("A language model is scored on one string, not on a list of them.")
+    if not isinstance(task, Corpus):
         raise ValueError(
             "A saved language model holds no text of its own. Give one text, or file, to score."
         )

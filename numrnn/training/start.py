@@ -1,7 +1,7 @@
 """``nr.train``: from names and keywords to a finished run."""
 
 import dataclasses
-import warnings
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -16,7 +16,7 @@ from numrnn.rules import Rule, get_rule
 from numrnn.tasks import Corpus, CountedLanguage, Language, Task, Text, get_task
 from numrnn.tasks.files import FilePath
 from numrnn.training.checkpoint import Checkpoint
-from numrnn.training.feeds import Feed, Strings, Windows
+from numrnn.training.feeds import Strings, Windows
 from numrnn.training.paper import paper
 from numrnn.training.progress import progress_bar
 from numrnn.training.recipe import Recipe
@@ -32,12 +32,14 @@ def get_recipe(
     cell: str | Cell | type[Cell] = "lstm",
     rule: str | Rule | type[Rule] = "bptt",
     recipe: str | Recipe = "tuned",
+    data: FilePath | None = None,
+    encoding: str | None = None,
     **settings: Any,
 ) -> Recipe:
-    """The settings that :func:`train` would use with the same arguments."""
+    """The settings that :func:`train` would use for this task, cell and rule."""
     if not isinstance(recipe, Recipe):
         recipe = RECIPES[choose("recipe", recipe, RECIPES)](
-            get_task(task), get_cell(cell), get_rule(rule)
+            get_task(task, data, encoding), get_cell(cell), get_rule(rule)
         )
     return recipe.replace(**settings)
 
@@ -92,15 +94,18 @@ def train(
         seeds=seeds, memory=recipe.memory, gate_bias=recipe.gate_bias,
         input_scale=recipe.input_scale,
     )  # fmt: skip
-    feed = _feed(task, recipe, whole_number("data_seed", data_seed, least=0))
+    model.data_seed = whole_number("data_seed", data_seed, least=0)
+    feed = Windows(task, recipe) if isinstance(task, Corpus) else Strings(task, recipe, data_seed)
     if recipe.output_prior:
         model.params["b_out"][...] = LOSSES[model.loss].prior(feed.targets(), model.outputs)
     trainer = Trainer(model, rule, recipe, feed)
     guard: AbstractContextManager[Callable[[], None]] = nullcontext(lambda: None)
     if checkpoint is not None:
-        guard = Checkpoint(checkpoint, trainer, data_seed).guarding()
+        guard = Checkpoint(checkpoint, trainer).guarding()
+        if progress and trainer.progress:
+            print(f"Resuming from {checkpoint} at {min(trainer.progress, 1):.0%}.", file=sys.stderr)
 
-    # A seed that overflows is reported below. NumPy's warnings would not say which it was.
+    # A seed that overflows is reported by name. NumPy's warnings would not say which it was.
     with (
         np.errstate(all="ignore"),
         guard as between_updates,
@@ -112,12 +117,7 @@ def train(
             between_updates()
 
     diverged = [k for k, failed in zip(model.seeds, trainer.updater.diverged) if failed]
-    if diverged:
-        message = f"Seeds {diverged} diverged, and keep their last finite weights."
-        warnings.warn(f"{message} Lower the rate, or set clip.", stacklevel=2)
-    return Run(
-        model, trainer.rule, recipe, data_seed, trainer.history(), trainer.used, diverged, progress
-    )
+    return Run(model, trainer.rule, recipe, trainer.history(), trainer.used, diverged, progress)
 
 
 def _fitted(task: Task, recipe: Recipe) -> Task:
@@ -136,7 +136,3 @@ def _fitted(task: Task, recipe: Recipe) -> Task:
     if isinstance(task, CountedLanguage) and recipe.max_n not in (None, task.max_n):
         return dataclasses.replace(task, max_n=recipe.max_n or task.max_n)
     return task
-
-
-def _feed(task: Task, recipe: Recipe, data_seed: int) -> Feed:
-    return Windows(task, recipe) if isinstance(task, Corpus) else Strings(task, recipe, data_seed)

@@ -62,6 +62,10 @@ class Stream:
         Each is an id or a vector of floats. With a leading axis, several streams run side by side.
         """
         x, target = np.asarray(x), np.asarray(target)
+        if x.dtype.kind not in "biuf" or (x.ndim == 0 and x.dtype.kind not in "iu"):
+            raise ValueError(
+                f"An input is a whole-number id or a vector of floats, not {x.tolist()!r}."
+            )
         if x.ndim == (0 if x.dtype.kind in "iu" else 1):
             x, target = x[None], target[None]
         if target.ndim == 0:

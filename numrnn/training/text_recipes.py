@@ -25,7 +25,7 @@ def paper_for_text(text: Text, rule: Rule) -> Recipe:
 
 
 def tuned_for_text(text: Text, cell: Cell, rule: Rule) -> Recipe:
-    """A few minutes' training. A short text gets a smaller network, more epochs and more dropout."""
+    """A few minutes' training. A short text gets a smaller network, more epochs and dropout."""
     size = len(text.ids["train"]) if isinstance(text, Corpus) else LONG_TEXT
     is_long = size >= LONG_TEXT
     recipe = Recipe(

@@ -43,7 +43,7 @@ class Trainer:
     def update(self) -> Array:
         """Learn from the next batch, and return each seed's loss on it."""
         started, recipe, progress = time.perf_counter(), self.recipe, self.progress
-        batch = self.feed.batch(int(self.used["updates"]))
+        batch = self.feed.batch(int(self.used["updates"]), progress)
         episode = Episode(self.model, batch, self.noise, self.cursor, recipe.dropout)
         self.rule.learn(episode)
         grads = self.rule.gradient(episode)

@@ -1,5 +1,7 @@
 """One weight update, in which no seed affects another."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -65,7 +67,14 @@ class Updater:
                 g *= np.minimum(1, self.clip / norm)[:, None]
             shrinkage = np.minimum(1, rates * self._decay)
             new = theta - shrinkage * theta - rates * self.optimizer.direction(g, self.memory)
-        self.diverged |= ~(np.isfinite(norm) & np.isfinite(new).all(axis=1))
+        failed = ~(np.isfinite(norm) & np.isfinite(new).all(axis=1)) & ~self.diverged
+        if failed.any():
+            self.diverged |= failed
+            warnings.warn(
+                f"Seeds {np.array(self.model.seeds)[failed].tolist()} diverged. They keep their "
+                "last finite weights and learn no more. Lower the rate, or set clip.",
+                stacklevel=2,
+            )
         new[self.diverged] = theta[self.diverged]
 
         for p, start, stop in zip(params.values(), [0, *self._ends], self._ends):

@@ -1,0 +1,16 @@
+"""How far a cell's gates are from those of an exact counter, for training to penalise."""
+
+from numrnn.arrays import Array
+from numrnn.cells.activations import sigmoid_slope, tanh_slope
+from numrnn.cells.stages import Result
+
+
+def lstm_saturation(i: Array, f: Array, g: Array) -> Result:
+    """4i(1 − i) + 4f(1 − f) + i(1 − g²), with its derivatives by the pre-activations.
+
+    It is zero when i and f are 0 or 1, and g is ±1 wherever i lets it in. The last i is held
+    fixed, or the penalty would simply shut the gate.
+    """
+    di, df, dg = sigmoid_slope(i), sigmoid_slope(f), tanh_slope(g)
+    partials = {"a_i": 4 * (1 - 2 * i) * di, "a_f": 4 * (1 - 2 * f) * df, "a_g": -2 * i * g * dg}
+    return {"penalty": 4 * di + 4 * df + i * dg}, lambda: {"penalty": partials}
