@@ -35,7 +35,7 @@ RUNS = {
     "ptb-bptt": {"hidden": 128, "epochs": 1},
     "ptb-sab": {"rule": "sab", "hidden": 128, "epochs": 1},
     "ptb-dtp": {"rule": "dtp", "hidden": 128, "epochs": 1},
-    "ptb-kf-rtrl": {"rule": "kf-rtrl", "hidden": 64, "characters": 3_500_000, "rate": 0.01},
+    "ptb-kf-rtrl": {"rule": "kf-rtrl", "hidden": 64, "characters": 2_200_000, "rate": 0.01},
     "ptb-uoro": {"rule": "uoro", "epochs": 5},
     "ptb-n-gram": {"rule": "n-gram"},
     "text8-n-gram": {"rule": "n-gram"},

@@ -19,7 +19,11 @@ import numrnn as nr
 
 LOG = Path(__file__).with_name("tuning.csv")
 SEEDS, DATA_SEED = range(100, 110), 1
-EPOCHS = {"anbn": 3000, "dyck1": 10, "shuffle6": 10}
+SIZES = {
+    "anbn": {"hidden": 2, "epochs": 3000},
+    "dyck1": {"hidden": 3, "epochs": 10},
+    "shuffle6": {"hidden": 8, "epochs": 10},
+}
 
 SETTINGS = ("rate", "gate_bias", "input_scale", "recurrent_decay", "clip", "curriculum")
 STARTS = [
@@ -61,7 +65,7 @@ def trial(task: str, cell: str, settings: dict) -> float:
             cell,
             seeds=SEEDS,
             data_seed=DATA_SEED,
-            epochs=EPOCHS[task],
+            **SIZES[task],
             progress=False,
             **{"output_prior": False} | settings,
         )
@@ -85,7 +89,7 @@ def search(task: str, cell: str) -> dict:
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Seeds .* diverged")  # such a trial just scores badly
-    for task in sys.argv[1:] or EPOCHS:
+    for task in sys.argv[1:] or SIZES:
         print(f"{task}: {', '.join(SETTINGS)}, output_prior")
         for cell in nr.cells.CELLS:
             best = search(task, cell)

@@ -62,6 +62,9 @@ FOUND: dict[str, dict[str, tuple[float | None, ...]]] = {
 UNSEARCHED = (0.03, 1, 1, 0, 0.001, 0, True)
 """For a user's own cell or language."""
 
+BOUNDED = ("elman", "mi-rnn", "gru", "gru-reset-before", "mi-gru")
+"""Cells whose state cannot grow. They need more room and time to fit deep training strings."""
+
 
 def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
     """The best that we found for this task, cell and rule."""
@@ -71,18 +74,24 @@ def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
         return tuned_for_text(task, cell, rule)
     if isinstance(task, Copy):
         return _copy(task, cell, rule)
+    name = cell_name(cell).partition(":")[0]
+    like, size = _like_and_size(task, name)
+    found = dict(zip(SEARCHED, FOUND.get(like, {}).get(name, UNSEARCHED)))
+    if not cell.open_gates:
+        found["gate_bias"] = None
+    return SHARED.replace(**size, **found, memory=_short_memory(rule))
+
+
+def _like_and_size(task: Task, cell: str) -> tuple[str, dict[str, Any]]:
+    """The searched task that is most like this one, and the network's size and budget."""
     if isinstance(task, CountedLanguage):
-        like, recipe = (
-            "anbn",
-            SHARED.replace(hidden=2 * max(1, len(task.symbols) - 1), epochs=3000, max_n=task.max_n),
-        )
-    elif isinstance(task, Brackets):
-        like = "dyck1" if task.types == 1 else "shuffle6"
-        recipe = SHARED.replace(hidden=task.types + 2, epochs=10 if task.types == 1 else 20)
-    else:
-        like, recipe = "", SHARED.replace(hidden=8)
-    found = FOUND.get(like, {}).get(cell_name(cell).partition(":")[0], UNSEARCHED)
-    return recipe.replace(**dict(zip(SEARCHED, found)), memory=_short_memory(rule))
+        hidden = 2 * max(1, len(task.symbols) - 1)
+        return "anbn", {"hidden": hidden, "epochs": 3000, "max_n": task.max_n}
+    if not isinstance(task, Brackets):
+        return "", {"hidden": 8}
+    if task.types > 1:
+        return "shuffle6", {"hidden": task.types + 2, "epochs": 20}
+    return "dyck1", {"hidden": 6, "epochs": 30} if cell in BOUNDED else {"hidden": 3, "epochs": 10}
 
 
 def aided(task: Task, cell: Cell, rule: Rule) -> Recipe:
