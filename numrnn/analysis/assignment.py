@@ -29,8 +29,8 @@ class Signals:
     @property
     def sizes(self) -> Array:
         """The norm of each step's share, ``(time,)``."""
-        return np.sqrt(
-            sum(np.square(g).reshape(len(g), -1).sum(axis=1) for g in self.gradients.values())
+        return np.linalg.norm(
+            np.hstack([g.reshape(len(g), -1) for g in self.gradients.values()]), axis=1
         )
 
 

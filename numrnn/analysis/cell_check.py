@@ -75,7 +75,7 @@ def _partials(model: Model, rng: np.random.Generator) -> Iterator[Block]:
         before = dict(values)
         record = stage.forward(values)
         if isinstance(stage, Elementwise) and stage.reads[0].isidentifier():
-            point = {x: before[x].ravel() for x in stage.reads}
+            point: Named = {x: before[x].ravel() for x in stage.reads}
             pushed = {x: {x: np.eye(HIDDEN)[:, None]} for x in point}
             for tangents in pushed.values():
                 stage.push(record, tangents)

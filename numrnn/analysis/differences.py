@@ -66,7 +66,7 @@ class Differences:
             best[doubtful] = np.where(closer & np.isfinite(slope), slope, best[doubtful])
             self.near_kink = h == STEPS[-1] and bool((jump > 1e-5 * scale).any())
 
-        table = np.ma.masked_array(np.zeros(target.shape), mask=True)
+        table: Array = np.ma.masked_array(np.zeros(target.shape), mask=True)
         table[entries] = best
         self.measured: Named = {
             name: part.T.reshape(claimed[name].shape)

@@ -25,7 +25,7 @@ def validate(cell: Cell) -> None:
     layer.load(
         {key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, 2, ["1"]
     )
-    values = {state: np.full((2, 1, 3), 0.5) for state in cell.states}
+    values: Named = {state: np.full((2, 1, 3), 0.5) for state in cell.states}
     values["x"] = values["1"] = np.ones((1, 1, 3))
     differentiated: set[str] = set()
     for stage in layer.stages:

@@ -1,6 +1,7 @@
 """Unbiased online recurrent optimisation (Tallec and Ollivier 2018): RTRL at rank one."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -56,8 +57,10 @@ class UORO(OnlineRule):
         _, pulled = step.pull(np.concatenate([q[None], nu]))
         deltas_q, deltas_nu = [both[0] for both in pulled], [both[1:] for both in pulled]
 
-        b_norm = np.sqrt(sum(_dot(d, d) * _dot(v[None], v[None]) for d, v in zip(deltas_nu, vs)))
-        theta_norm = np.sqrt(sum(_dot(theta, theta) for theta in thetas))
+        b_norm: Any = np.sqrt(
+            sum(_dot(d, d) * _dot(v[None], v[None]) for d, v in zip(deltas_nu, vs))
+        )
+        theta_norm: Any = np.sqrt(sum(_dot(theta, theta) for theta in thetas))
         rho0 = self.scale(np.sqrt(_dot(a, a)), theta_norm)
         rho1 = self.scale(np.sqrt(_dot(nu, nu)), b_norm)
         q_a = _dot(q[None], a) / self.copies

@@ -107,11 +107,11 @@ def _mistakes(y: Array, targets: Array) -> Array:
     return ~(((y - 0.5) * sign).min(axis=0) > 0)
 
 
-def _batches(model: Model, words: Sequence[str]) -> Iterator[tuple[Array, Batch]]:
+def _batches(model: Model, words: Sequence[str]) -> Iterator[tuple[list[int], Batch]]:
     """Batches of like length, with the positions of their words."""
     if len(words) == 0:
         raise ValueError("Give at least one string.")
-    order = np.argsort([-len(word) for word in words], kind="stable")
+    order = sorted(range(len(words)), key=lambda k: -len(words[k]))
     start = 0
     while start < len(order):
         most = min(

@@ -27,7 +27,7 @@ class Trainer:
         self.noise, self.cursor = Noise(model), Cursor()
         self.used = {"updates": 0, "characters": 0, "seconds": 0.0}
         self.records: dict[str, list[Array]] = {}
-        self.validation_losses = np.empty((0, len(model)))
+        self.validation_losses: Array = np.empty((0, len(model)))
 
     @property
     def progress(self) -> float:
