@@ -54,14 +54,11 @@ class Readout:
         memory, q has further rows after the first S, which hold ∂ℓₜ/∂σₜ.
         """
         kept = self._kept(weights.size)
-        z, v = self._logits([step.outputs for step in steps], kept)
-        targets = targets.swapaxes(0, 1).reshape(-1, *targets.shape[2:])
-        loss, dz = self.criterion(z, targets, weights.T.astype(z.dtype).ravel())
+        dz, v = self._add_loss(steps, targets, weights, kept)
         adjoints = {"z": dz, "0": dz}
         self.linear.pull(v, adjoints)
         if kept is not None:
             adjoints["h"] *= kept
-        self._loss += loss
         self._gradient += outer_sum(dz, v)
 
         def by_step(name: str) -> Array:
@@ -69,7 +66,7 @@ class Readout:
                 adjoints[name].reshape(-1, self.net.seeds, *weights.T.shape).transpose(2, 0, 1, 3)
             )
 
-        q = np.zeros((len(steps), *steps[0].state.shape), z.dtype)
+        q = np.zeros((len(steps), *steps[0].state.shape), dz.dtype)
         q[self.net.top] = by_step("h")
         return join([q, by_step("summary")]) if self.net.attention else q
 
@@ -77,16 +74,14 @@ class Readout:
         self, steps: Iterator[Step], targets: Array, mask: Array, total: int = 1
     ) -> Iterator[tuple[Step, Array]]:
         """Each step with its q, keeping only a few at a time. The loss is divided by ``total``."""
-        for start in range(0, mask.shape[1], STEPS_PER_SCORE):
-            now = slice(start, start + STEPS_PER_SCORE)
-            chunk = list(islice(steps, STEPS_PER_SCORE))
+        for chunk, now in _chunks(steps, mask.shape[1]):
             yield from zip(chunk, self.score(chunk, targets[:, now], mask[:, now] / total))
 
     def summed_loss(self, batch: Batch, cursor: Cursor | None = None) -> Array:
         """Run over ``batch``, and return each seed's loss so far, summed over steps."""
         steps = self.net.run(batch.inputs, batch.lengths, cursor)
-        for _ in self.scored(steps, batch.targets, batch.mask):
-            pass
+        for chunk, now in _chunks(steps, batch.mask.shape[1]):
+            self._add_loss(chunk, batch.targets[:, now], batch.mask[:, now])
         return self.loss
 
     def gradient(self) -> Named:
@@ -96,6 +91,16 @@ class Readout:
     def logits(self, step: Step) -> Array:
         """One step's z, ``(outputs, seeds, batch)``."""
         return self._logits([step.outputs])[0]
+
+    def _add_loss(
+        self, steps: Sequence[Step], targets: Array, weights: Array, kept: Array | None = None
+    ) -> tuple[Array, Any]:
+        """Add these steps' loss, and return ∂loss/∂z with the readout's input v."""
+        z, v = self._logits([step.outputs for step in steps], kept)
+        targets = targets.swapaxes(0, 1).reshape(-1, *targets.shape[2:])
+        loss, dz = self.criterion(z, targets, weights.T.astype(z.dtype).ravel())
+        self._loss += loss
+        return dz, v
 
     def _kept(self, positions: int) -> Array | None:
         if self.noise is None or not self.dropout:
@@ -114,3 +119,9 @@ class Readout:
         values["1"] = constant(1, (1, *values["h"].shape[1:]), self.net.dtype)
         v = self.linear.forward(values)
         return values["z"], v
+
+
+def _chunks(steps: Iterator[Step], time: int) -> Iterator[tuple[list[Step], slice]]:
+    """A few steps at a time, with their place on the time axis."""
+    for start in range(0, time, STEPS_PER_SCORE):
+        yield list(islice(steps, STEPS_PER_SCORE)), slice(start, start + STEPS_PER_SCORE)

@@ -61,7 +61,7 @@ class DTP(Rule):
         steps, q = episode.unroll()
         G = self.inverse.matching(episode.net) if self.inverse else Inverse.untrained(episode.net)
         # q is that of the mean loss. This undoes the mean, so targets ignore the batch's size.
-        alpha = self.alpha * int(np.count_nonzero(episode.counted))
+        alpha = self.alpha * episode.count
         from_later: Array | int = 0
         for t in reversed(range(len(steps))):
             delta = from_later - alpha * q[t]

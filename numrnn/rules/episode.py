@@ -82,6 +82,11 @@ class Episode:
         """``(batch, time)``: the steps whose loss counts."""
         self._unrolled: tuple[list[Step], Array] | None = None
 
+    @property
+    def count(self) -> int:
+        """The number of steps that the loss is the mean of."""
+        return int(np.count_nonzero(self.counted))
+
     def steps(self) -> Iterator[Step]:
         """The steps as they are taken."""
         return self.net.run(self.batch.inputs, self.batch.lengths, self.cursor)
@@ -90,7 +95,7 @@ class Episode:
         """Every step, and q ``(time, S, seeds, batch)``."""
         if self._unrolled is None:
             steps = record(self.steps())
-            weights = self.counted / np.count_nonzero(self.counted)
+            weights = self.counted / self.count
             self._unrolled = steps, self.readout.score(steps, self.batch.targets, weights)
         return self._unrolled
 
@@ -98,8 +103,7 @@ class Episode:
         """Each step with its q, in memory that does not grow with the number of steps."""
         if self._unrolled is not None:  # the episode runs only once
             return zip(*self._unrolled)
-        total = int(np.count_nonzero(self.counted))
-        return self.readout.scored(self.steps(), self.batch.targets, self.counted, total)
+        return self.readout.scored(self.steps(), self.batch.targets, self.counted, self.count)
 
 
 def check_batch(model: Model, batch: Batch) -> None:

@@ -30,13 +30,13 @@ class RTRL(OnlineRule):
     ) -> tuple[list[Array], list[Array]]:
         J, Ds = step.dense()
         J = by_sequence(J)
-        gradients = []
-        for k, (D, v) in enumerate(zip(Ds, step.inputs)):
-            M = _times(J, influence[k])
+        new_influence, gradients = [], []
+        for M, D, v in zip(influence, Ds, step.inputs):
+            M = _times(J, M)
             M += _outer(D, v)
-            influence[k] = M
+            new_influence.append(M)
             gradients.append(_summed_over_batch(q, M))
-        return influence, gradients
+        return new_influence, gradients
 
 
 def _times(J: Array, M: Array) -> Array:
