@@ -16,7 +16,7 @@ lessons: .venv-lessons/installed
 	.venv-lessons/bin/jupyter lab lessons
 
 bench: .venv-bench/installed
-	.venv-bench/bin/python benchmarks/speed.py
+	.venv-bench/bin/python benchmarks/speed/ratios.py
 
 .venv/installed: setup.cfg
 	$(PYTHON) -m venv .venv

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -48,5 +49,9 @@ class Noise:
         return np.stack(draws, axis=-2)
 
     def signs(self, shape: Sequence[int], batch: int) -> Array:
-        """Independent ±1."""
-        return np.copysign(1, self.uniform(shape, batch) - 0.5)
+        """Independent ±1, one from each random bit."""
+        count = math.prod(shape) * batch
+        words = np.array([g.bit_generator.random_raw(-(-count // 64)) for g in self.generators])
+        bits = np.unpackbits(words.view(np.uint8), axis=1, count=count)
+        bits = bits.reshape(len(words), -1, batch).swapaxes(0, 1).reshape(*shape, -1, batch)
+        return 2 * bits.astype(self.dtype) - 1

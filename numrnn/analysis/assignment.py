@@ -81,8 +81,8 @@ def influence(model: Model, sequence: Batch | str) -> Named:
     M, history = rule.start(net, 1), []
     for step in net.run(batch.inputs):
         M, _ = rule.advance(M, step, net.zeros(1), Noise(model))
-        history.append(M)
-    by_map = [np.array(series)[:, :, 0].swapaxes(1, 2) for series in zip(*history)]
+        history.append([M_T[:, 0].transpose(3, 0, 2, 1).copy() for M_T in M])
+    by_map = [np.array(series) for series in zip(*history)]
     return {name: block[:, :, 0] for name, block in net.unpack(by_map).items()}
 
 

@@ -45,32 +45,31 @@ class Multiplicative:
 
     def terms(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``u_k`` and ``v_k`` for each gate k."""
-        return [*self._blocks(gates, state), Split("u", gates), Split("v", gates)]
+        product = Elementwise(_product, ["[gain]", "[Uh]"])
+        return [*self._maps(gates, state), product, Split("u", gates), Split("v", gates)]
 
     def sums(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``a_k`` for each gate k."""
-        return [*self._blocks(gates, state), Elementwise(_add, ["[u]", "[v]"]), Split("a", gates)]
+        total = Elementwise(_total, ["[u]", "[gain]", "[Uh]"])
+        return [*self._maps(gates, state), total, Split("a", gates)]
 
-    def _blocks(self, gates: Sequence[str], state: str) -> list[Stage]:
+    def _maps(self, gates: Sequence[str], state: str) -> list[Stage]:
         if self.bare:
             u, gain = Linear("[u]", gates, {"1": "b"}), Linear("[gain]", gates, {"x": "W"})
         else:
             u = ScaledInput("[u]", gates, scale="beta2", shift="b")
             gain = ScaledInput("[gain]", gates, scale="alpha", shift="beta1")
-        return [
-            u,
-            gain,
-            Linear("[Uh]", gates, {state: "U"}),
-            Elementwise(_multiply, ["[gain]", "[Uh]"]),
-        ]
+        return [u, gain, Linear("[Uh]", gates, {state: "U"})]
 
 
-def _multiply(gain: Array, Uh: Array) -> Result:
+def _product(gain: Array, Uh: Array) -> Result:
     return {"[v]": gain * Uh}, lambda: {"[v]": {"[gain]": Uh, "[Uh]": gain}}
 
 
-def _add(u: Array, v: Array) -> Result:
-    return {"[a]": u + v}, lambda: {"[a]": {"[u]": 1, "[v]": 1}}
+def _total(u: Array, gain: Array, Uh: Array) -> Result:
+    a = gain * Uh
+    a += u
+    return {"[a]": a}, lambda: {"[a]": {"[u]": 1, "[gain]": Uh, "[Uh]": gain}}
 
 
 class ScaledInput(Linear):

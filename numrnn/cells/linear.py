@@ -93,6 +93,13 @@ class Vector(Linear):
         self.sources = ["1"]
         self.names = [[name]]
 
+    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
+        super().load(params, hidden, constants)
+        self.repeated = self.matrix.swapaxes(0, 1)
+
     def forward(self, values: Named) -> Array:
-        values[self.output] = self.matrix.swapaxes(0, 1).repeat(values["1"].shape[-1], axis=-1)
-        return values["1"]
+        one = values["1"]
+        if self.repeated.shape[-1] != one.shape[-1]:  # NumPy is slow to broadcast small arrays
+            self.repeated = self.matrix.swapaxes(0, 1).repeat(one.shape[-1], axis=-1)
+        values[self.output] = self.repeated
+        return one

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from numrnn.arguments import whole_number
-from numrnn.arrays import Array, by_sequence
+from numrnn.arrays import Array, by_sequence, outer_sum
 from numrnn.network import Network
 from numrnn.noise import Noise
 from numrnn.rules.online import OnlineRule
@@ -48,18 +48,20 @@ class KFRTRL(OnlineRule):
         self, influence: Factors, step: Step, q: Array, noise: Noise
     ) -> tuple[Factors, list[Array]]:
         J, Ds = step.dense()
-        J, q = by_sequence(J), by_sequence(q[None])
-        signs = noise.signs((len(Ds), self.copies), batch=q.shape[1])[..., None, None]
+        J, q_T = by_sequence(J), by_sequence(q[None])
+        signs = noise.signs((len(Ds), self.copies), batch=q.shape[-1])[..., None, None]
         new_influence, gradients = [], []
         for (A, u), D, v, c in zip(influence, Ds, step.inputs, signs):
-            H, D, v = J @ A, by_sequence(D), by_sequence(v[None])
-            gradients.append(_outer_sum(q @ H, u).mean(axis=0) + _outer_sum(q @ D, v))
+            H = J @ A
+            present = outer_sum(np.einsum("kisb,ksb->isb", D, q), v)
+            gradients.append(_outer_sum(q_T @ H, u).sum(axis=0) / self.copies + present)
+            D, v = by_sequence(D), by_sequence(v[None])
             if v.shape[-1] == 1:  # a bias or a peephole: two multiples of a number merge exactly
                 new_influence.append((H * u + D * v, np.ones_like(u)))
                 continue
             (p1, over_p1), (p2, over_p2) = _balance(H, u), _balance(D, v)
-            A = H * over_p1
-            A += D * (c * over_p2)
+            H *= over_p1
+            A = np.add(H, D * (c * over_p2), out=H)
             new_influence.append((A, p1 * u + c * p2 * v))
         return new_influence, gradients
 

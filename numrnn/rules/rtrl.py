@@ -10,46 +10,49 @@ from numrnn.noise import Noise
 from numrnn.rules.online import OnlineRule
 from numrnn.step import Step
 
+CACHED_BYTES = 2**18
+
 
 @dataclass(frozen=True)
 class RTRL(OnlineRule):
     """Keeps the whole influence of each linear map, for each sequence::
 
-        M ← J M + F,  where F[k, i, j] = D[k, i]·v[j]
+        M ← J M + F,  where F[k, (i, j)] = D[k, i]·v[j]
         g = Mᵀq
 
-    M is ``(seeds, batch, S, rows, columns)``. With n units it holds about n³ numbers, and
-    takes about n⁴ operations a step.
+    With n units, M holds about n³ numbers and takes about n⁴ operations a step. It is stored
+    transposed, ``(seeds, batch, columns, rows, S)``, which gives NumPy the longest runs.
     """
 
     def start(self, net: Network, batch: int) -> list[Array]:
-        return self.zeros(net, [(net.seeds, batch, net.size, *shape) for shape in net.map_shapes])
+        return self.zeros(
+            net, [(net.seeds, batch, columns, rows, net.size) for rows, columns in net.map_shapes]
+        )
 
     def advance(
         self, influence: list[Array], step: Step, q: Array, noise: Noise
     ) -> tuple[list[Array], list[Array]]:
         J, Ds = step.dense()
-        J = by_sequence(J)
-        new_influence, gradients = [], []
-        for M, D, v in zip(influence, Ds, step.inputs):
-            M = _times(J, M)
-            M += _outer(D, v)
-            new_influence.append(M)
-            gradients.append(_summed_over_batch(q, M))
-        return new_influence, gradients
+        J_T, q = by_sequence(J.swapaxes(0, 1)), by_sequence(q[:, None])
+        gradients = []
+        for M_T, D, v in zip(influence, Ds, step.inputs):
+            D_T, v = by_sequence(D.swapaxes(0, 1)), by_sequence(v[:, None])
+            flat = M_T.reshape(*J_T.shape[:2], -1, len(J))  # the same numbers, a row per weight
+            g = np.empty(flat.shape[:3], flat.dtype)
+            for k in _in_cache(M_T):
+                F_T = np.einsum("sbj,sbik->sbjik", v[k][..., 0], D_T[k])
+                np.add(flat[k] @ J_T[k], F_T.reshape(flat[k].shape), out=flat[k])
+                g[k] = (flat[k] @ q[k])[..., 0]
+            gradients.append(g.sum(axis=1).reshape(len(g), *M_T.shape[2:4]).swapaxes(1, 2))
+        return influence, gradients
 
 
-def _times(J: Array, M: Array) -> Array:
-    """J M for each sequence."""
-    return (J @ M.reshape(*J.shape[:3], -1)).reshape(M.shape)
-
-
-def _outer(D: Array, v: Array) -> Array:
-    """F, shaped like M."""
-    return np.einsum("sbki,sbj->sbkij", by_sequence(D), v.transpose(1, 2, 0).copy())
-
-
-def _summed_over_batch(q: Array, M: Array) -> Array:
-    """Mᵀq, ``(seeds, rows, columns)``."""
-    q = q.transpose(1, 2, 0).reshape(len(M), 1, -1)
-    return (q @ M.reshape(len(M), q.shape[-1], -1)).reshape(-1, *M.shape[-2:])
+def _in_cache(M: Array) -> list[tuple[slice, slice]]:
+    """Parts of the axes ``(seeds, batch)``, each small enough to stay in cache through a step."""
+    sequences = max(1, CACHED_BYTES // M[0, 0].nbytes)
+    seeds = max(1, sequences // M.shape[1])
+    return [
+        (slice(s, s + seeds), slice(b, b + sequences))
+        for s in range(0, len(M), seeds)
+        for b in range(0, M.shape[1], sequences)
+    ]

@@ -62,14 +62,14 @@ class UORO(OnlineRule):
         )
         theta_norm: Any = np.sqrt(sum(_dot(theta, theta) for theta in thetas))
         rho0 = self.scale(np.sqrt(_dot(a, a)), theta_norm)
-        rho1 = self.scale(np.sqrt(_dot(nu, nu)), b_norm)
+        rho1 = self.scale(np.full_like(b_norm, len(q) ** 0.5), b_norm)  # ‖ν‖ = √S
         q_a = _dot(q[None], a) / self.copies
 
         gradients = []
         for theta, delta_q, delta_nu, v in zip(thetas, deltas_q, deltas_nu, vs):
             gradients.append(outer_sum(delta_q, v) + _weighted_sum(q_a, theta))
             theta *= 1 / rho0[:, None]
-            theta += (delta_nu / rho1)[:, :, None] * v
+            theta += np.einsum("cisb,jsb->cijsb", delta_nu / rho1, v)
         return (rho0 * a + rho1 * nu, thetas), gradients
 
 
