@@ -1,7 +1,7 @@
 # Each target sets up its own virtual environment on first use.
 PYTHON ?= python3
 
-.PHONY: demo test lessons bench
+.PHONY: demo test lessons handout bench
 
 demo: .venv/installed
 	.venv/bin/numrnn demo
@@ -10,10 +10,13 @@ test: .venv-dev/installed
 	.venv-dev/bin/ruff check
 	.venv-dev/bin/ruff format --check
 	.venv-dev/bin/mypy
-	.venv-dev/bin/pytest
+	.venv-dev/bin/pytest --numprocesses=auto
 
 lessons: .venv-lessons/installed
 	.venv-lessons/bin/jupyter lab lessons
+
+handout: .venv-lessons/installed
+	.venv-lessons/bin/python lessons/notebooks.py --handout handout
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python benchmarks/speed/ratios.py

@@ -1,4 +1,4 @@
-"""The tables of docs/language-models.md, each run with seed 0.
+"""The table of docs/language-models.md, each run with seed 0.
 
     python benchmarks/language_models.py [--ptb FOLDER] [--text8 FILE] [RUN ...]
 
@@ -18,16 +18,6 @@ import numrnn as nr
 LOG = Path(__file__).with_name("language-models.csv")
 TEXT8_SLICE = 10_000_000
 
-EQUAL = {"hidden": 32, "characters": 2_000_000}
-SMALL_BATCHES = {"batch_size": 16, "rate": 0.02}  # as KF-RTRL has by default
-EQUAL_RULES = {
-    "bptt": SMALL_BATCHES | {"window": 20},
-    "sab": SMALL_BATCHES | {"window": 20},
-    "dtp": SMALL_BATCHES,
-    "kf-rtrl": {},
-    "uoro": {},
-    "n-gram": {},
-}
 RUNS = {
     "ptb-default": {},
     "ptb-large": {"hidden": 384, "epochs": 4, "rate": 0.007, "dropout": 0.1},
@@ -39,11 +29,6 @@ RUNS = {
     "ptb-uoro": {"rule": "uoro", "epochs": 5},
     "ptb-n-gram": {"rule": "n-gram"},
     "text8-n-gram": {"rule": "n-gram"},
-    **{
-        f"{corpus}-equal-{rule}": {"rule": rule} | EQUAL | settings
-        for corpus in ("ptb", "text8")
-        for rule, settings in EQUAL_RULES.items()
-    },
 }
 
 
@@ -58,7 +43,7 @@ def measure(name: str, corpus: nr.tasks.Corpus) -> list:
     """The size (units, or the n-gram's order), characters seen, minutes, and the two scores."""
     settings = RUNS[name]
     if settings.get("rule") == "n-gram":
-        characters = settings.get("characters", len(corpus.ids["train"]))
+        characters = len(corpus.ids["train"])
         order, *bits = ngram_scores(corpus.ids, len(corpus.alphabet), characters)
         return [order, characters, "", *(f"{each:.3f}" for each in bits)]
     run = nr.train(corpus, "mi-lstm", checkpoint=f"{name}.npz", **settings)

@@ -9,7 +9,7 @@
 __version__ = "0.1.0"
 
 from numrnn import analysis, cells, plots, rules, tasks, training
-from numrnn.analysis import check_cell, check_rule, gradcheck, random_batch
+from numrnn.analysis import check_cell, check_rule, gradcheck, prove, random_batch
 from numrnn.cells import Cell
 from numrnn.memory import Memory
 from numrnn.model import Model
@@ -25,12 +25,13 @@ from numrnn.training import (
     evaluate,
     get_recipe,
     reach,
+    sweep,
     train,
 )
 
 __all__ = [
     "Batch", "Cell", "Memory", "Model", "Recipe", "Rule", "Stream", "Updater", "accuracy",
     "analysis", "bits_per_character", "cells", "check_cell", "check_rule", "evaluate", "get_recipe",
-    "get_task", "gradcheck", "gradient", "load", "plots", "random_batch", "reach", "rules", "tasks",
-    "train", "training",
+    "get_task", "gradcheck", "gradient", "load", "plots", "prove", "random_batch", "reach", "rules",
+    "sweep", "tasks", "train", "training",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from numrnn.arrays import Array, Named, by_sequence
 from numrnn.initialization import kind_of
-from numrnn.network import Network
+from numrnn.limits import check_fits
+from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
 from numrnn.step import Step
 from numrnn.tasks import Language, Task, Text
@@ -20,17 +22,20 @@ if TYPE_CHECKING:
 
 def predict(model: Model, given: str | ArrayLike) -> Array:
     inputs, is_batch = as_inputs(model, given)
-    net = Network(model)
+    _check_room(model, inputs, 3 * model.outputs)
+    net = Network(model, inputs.shape[1])
     y = np.concatenate(list(Readout(net).outputs(net.run(inputs))), axis=2)
     return _for_users(model, y.transpose(1, 3, 2, 0), is_batch)
 
 
 def trace(model: Model, given: str | ArrayLike) -> Named:
     inputs, is_batch = as_inputs(model, given)
+    net = Network(model, inputs.shape[1])
+    _check_room(model, inputs, 2 * net.size + 4 * sum(rows for rows, _ in net.map_shapes))
     not_shown = {"x", "1", *model.cell.states, *model.cell.vectors}
     values: Named = {}
     series: Named = {}
-    for t, _ in enumerate(Network(model).run(inputs, trace=values)):
+    for t, _ in enumerate(net.run(inputs, trace=values)):
         if t == 0:
             names = [name for name in values if kind_of(name) not in not_shown and "[" not in name]
             series = {
@@ -49,27 +54,50 @@ def trace(model: Model, given: str | ArrayLike) -> Named:
 
 def accepts(model: Model, word: str) -> bool | Array:
     language = language_of(model)
+    model.check_finite()
     if not isinstance(word, str):
         raise TypeError(f"accepts takes one string, not {type(word).__name__}.")
     if word or language.boundary:
-        verdicts = accepts_each(model, *language.encode([word]))[:, 0]
+        verdicts = accepts_each(model, [word])[:, 0]
     else:
         verdicts = np.ones(len(model), bool)  # no bracket is open, and no prediction is needed
     return verdicts if model.is_ensemble else bool(verdicts[0])
 
 
-def accepts_each(model: Model, ids: Array, lengths: Array) -> Array:
-    """``(seeds, batch)``: whether each network accepts each encoded string."""
-    y = predict(model, ids).reshape(len(model), *ids.shape, -1)
-    return language_of(model).follows(ids, lengths, legal=y > 0.5)
+def accepts_each(model: Model, words: Sequence[str]) -> Array:
+    """``(seeds, words)``: whether each network accepts each string."""
+    language = language_of(model)
+    pieces = ((ids, real, ids) for ids, real in language.windows(words))
+    return language.follows(
+        (ids, real, y.transpose(1, 3, 2, 0) > 0.5)
+        for ids, real, _, y in stream(model, pieces, language.lengths(words).max())
+    )
+
+
+def stream(
+    model: Model, pieces: Iterator[tuple[Array, Array, Array]], steps: int
+) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """Read consecutive pieces of ids, masks and targets, ``steps`` long in all, keeping nothing.
+
+    Gives the same in shorter pieces, each with its outputs ``(outputs, seeds, time, batch)``.
+    """
+    net, cursor = Network(model, steps), Cursor()
+    readout = Readout(net)
+    for ids, real, targets in pieces:
+        start = 0
+        for y in readout.outputs(net.run(ids, cursor=cursor)):
+            now = slice(start, start := start + y.shape[2])
+            yield ids[:, now], real[:, now], targets[:, now], y
 
 
 def step(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> Array:
-    return model.unstack(_one_step(model, x, state).state[..., 0].T.copy())
+    taken = one_step(model, x, state)
+    taken.net.check_room(taken.previous)
+    return model.unstack(taken.state[..., 0].T.copy())
 
 
 def jacobians(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> tuple[Array, Named]:
-    taken = _one_step(model, x, state)
+    taken = one_step(model, x, state)
     J, Ds = taken.dense()
     # F[k, (i, j)] = D[k, i]·v[j] for each linear map
     F = taken.net.unpack([np.einsum("kisb,jsb->ksij", D, v) for D, v in zip(Ds, taken.inputs)])
@@ -78,14 +106,36 @@ def jacobians(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> tupl
     }
 
 
+def check_model(model: object) -> None:
+    """Check that this is a model, and not the run that made it or the name of its file."""
+    if not hasattr(model, "stacked_params"):
+        hint = (
+            "run.model"
+            if hasattr(model, "model")
+            else "one from nr.train(...).model or nr.load(path)"
+        )
+        raise TypeError(f"This needs a model, not a {type(model).__name__}. Give {hint}.")
+
+
 def check_single(model: Model) -> None:
     """Check that ``model`` is one network."""
+    check_model(model)
     if len(model) > 1:
         raise ValueError(f"This needs one network, not {len(model)}. Pick one with model[k].")
 
 
+def network_of(model: Model, seed: int) -> Model:
+    """The network that was trained from ``seed``."""
+    if seed not in model.seeds:
+        raise ValueError(
+            f"The model has no seed {seed}. Choose from: {', '.join(map(str, model.seeds))}."
+        )
+    return model[model.seeds.index(seed)]
+
+
 def task_of(model: Model) -> Task:
     """The model's task, which reading strings needs."""
+    check_model(model)
     if model.task is None:
         raise ValueError("This model has no alphabet. Give it arrays, or build it with task=.")
     return model.task
@@ -111,6 +161,7 @@ def text_of(model: Model) -> Text:
 
 def as_inputs(model: Model, given: Any) -> tuple[Array, bool]:
     """Ids ``(batch, time)`` or floats ``(batch, time, inputs)``, and whether a batch was given."""
+    model.check_finite()
     if isinstance(given, str):
         return task_of(model).encode([given])[0], False
     array = np.asarray(given)
@@ -140,7 +191,7 @@ def check_width(name: str, sequences: Array, width: int) -> None:
         )
 
 
-def _one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:
+def one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:
     if model.memory:
         raise ValueError("A model with memory= depends on more than its last state. Use trace.")
     if isinstance(x, str):
@@ -160,6 +211,13 @@ def _one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:
     if state is not None:
         s[..., 0].T[...] = state
     return net.step(net.encode(inputs)[0], s)
+
+
+def _check_room(model: Model, inputs: Array, numbers_per_step: int) -> None:
+    needed = len(inputs) * inputs.shape[1] * len(model) * numbers_per_step * model.dtype.itemsize
+    check_fits(
+        needed, "The result", "Give fewer or shorter inputs. accuracy and accepts keep nothing."
+    )
 
 
 def _for_users(model: Model, result: Array, is_batch: bool) -> Array:

@@ -1,4 +1,4 @@
-"""A model's first weights."""
+"""A model's parameters: their names, their shapes and their first values."""
 
 from collections.abc import Mapping
 
@@ -7,6 +7,8 @@ import numpy as np
 from numrnn.arguments import choose, real_number
 from numrnn.arrays import Named
 from numrnn.cells import Cell
+from numrnn.cells.layer import Layer
+from numrnn.memory import Memory
 
 RETRIEVAL_WEIGHTS = ("gamma", "V_out")
 """The weights through which a memory acts. They start at zero, and decay as U does."""
@@ -28,6 +30,24 @@ def gate_biases(cell: Cell, gate_bias: GateBias) -> dict[str, float]:
 def kind_of(name: str) -> str:
     """A parameter's name without its layer: ``layer2.U_f`` is a ``U_f``."""
     return name.rpartition(".")[2]
+
+
+def layer_prefixes(layers: int) -> list[str]:
+    """What each layer's parameter names begin with."""
+    return [f"layer{k + 1}." for k in range(layers)] if layers > 1 else [""]
+
+
+def param_shapes(
+    cell: Cell, inputs: int, hidden: int, outputs: int, layers: int, memory: Memory | None
+) -> dict[str, tuple[int, ...]]:
+    """Those of one network: each layer's, then the readout's, then the memory's."""
+    shapes = {
+        prefix + name: shape
+        for k, prefix in enumerate(layer_prefixes(layers))
+        for name, shape in Layer(cell).shapes(hidden if k else inputs, hidden).items()
+    }
+    shapes |= {"W_out": (outputs, hidden), "b_out": (outputs,)}
+    return shapes | (memory.shapes(hidden, outputs) if memory else {})
 
 
 def initial_params(

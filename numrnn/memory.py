@@ -110,7 +110,7 @@ class Attention:
         every, capacity = self.memory.every, self.memory.capacity
         features = tanh(bank.keys + matvec(self.B, h_cell))
         e = matvec(self.w[:, None], features)[:, 0]
-        a, pull_weights = _sparse_weights(e, self.memory.top)
+        a, pull_weights = sparse_weights(e, self.memory.top)
         summary = np.einsum("isb,insb->nsb", a, bank.m)
         h, dh_dcell, dh_dsummary = self._combine(h_cell, summary)
 
@@ -149,7 +149,7 @@ class Attention:
         return share * (h_cell + summary), share, share
 
 
-def _sparse_weights(e: Array, top: int) -> tuple[Array, Callable[[Array], Array]]:
+def sparse_weights(e: Array, top: int) -> tuple[Array, Callable[[Array], Array]]:
     """The weights a from the scores e, and the function that takes ā back to ē."""
     if len(e) > top:
         pivot = np.sort(e, axis=0)[-top - 1]

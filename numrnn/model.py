@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import math
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -15,9 +14,10 @@ from numrnn import inference, sampling
 from numrnn.arguments import choose, whole_number
 from numrnn.arrays import Array, Named
 from numrnn.cells import Cell, cell_name, get_cell
-from numrnn.cells.layer import Layer
 from numrnn.cells.validate import validate
-from numrnn.initialization import GateBias, initial_params
+from numrnn.files import FilePath
+from numrnn.initialization import GateBias, initial_params, layer_prefixes, param_shapes
+from numrnn.limits import check_fits, limited
 from numrnn.losses import LOSSES
 from numrnn.memory import Memory, get_memory
 from numrnn.tasks import Task, get_task, task_name
@@ -81,32 +81,30 @@ class Model:
                     f"{self.task.loss!r}. Leave those arguments out."
                 )
             inputs, outputs, loss = size, size, self.task.loss
-        self.inputs = whole_number("inputs", inputs)
-        self.hidden = whole_number("hidden", hidden)
-        self.outputs = whole_number("outputs", outputs)
-        self.layers = whole_number("layers", layers)
+        self.inputs = limited("inputs", inputs)
+        self.hidden = limited("hidden", hidden)
+        self.outputs = limited("outputs", outputs)
+        self.layers = limited("layers", layers)
         self.loss = choose("loss", loss or "mse", LOSSES)
         self.memory = get_memory(memory)
         self.dtype = _float_type(dtype)
-        self.seeds = _seed_list(seed, seeds)
+        self.seeds = seed_list(seed, seeds)
         """The seed of each network."""
         self.data_seed = 0
         """Which of the task's data sets the model was trained on, and so is scored on."""
         self.is_ensemble = seeds is not None
         """Whether parameters and results have a leading axis of seeds."""
 
-        self.prefixes = [f"layer{k + 1}." for k in range(layers)] if layers > 1 else [""]
+        self.prefixes = layer_prefixes(self.layers)
         """What each layer's parameter names begin with."""
-        self.shapes: dict[str, tuple[int, ...]] = {}
+        sizes = self.inputs, self.hidden, self.outputs, self.layers
+        self.shapes = param_shapes(self.cell, *sizes, self.memory)
         """The shape of each parameter of one network."""
-        for k, prefix in enumerate(self.prefixes):
-            shapes = Layer(self.cell).shapes(self.hidden if k else self.inputs, self.hidden)
-            self.shapes |= {prefix + name: shape for name, shape in shapes.items()}
-        self.cell_params = list(self.shapes)
+        self.cell_params = list(self.shapes)[: list(self.shapes).index("W_out")]
         """The names of the recurrent layers' parameters."""
-        self.shapes |= {"W_out": (self.outputs, self.hidden), "b_out": (self.outputs,)}
-        self.shapes |= self.memory.shapes(self.hidden, self.outputs) if self.memory else {}
 
+        weights = len(self) * self.count_params()  # each is drawn in float64 first
+        check_fits(16 * weights, f"{weights:,} weights", "Use fewer units, layers or seeds.")
         drawn = [
             initial_params(self.cell, self.shapes, self.hidden, k, gate_bias, input_scale)
             for k in self.seeds
@@ -198,7 +196,7 @@ class Model:
         counted = self.shapes if readout else self.cell_params
         return sum(math.prod(self.shapes[name]) for name in counted)
 
-    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+    def save(self, path: FilePath, overwrite: bool = False) -> None:
         """Write the model to an ``.npz`` file, which :func:`numrnn.load` reads."""
         from numrnn.storage import save  # storage builds models, so it imports this module
 
@@ -224,7 +222,7 @@ class Model:
         except IndexError:
             raise IndexError(f"No network {index!r}: choose from 0 to {len(self) - 1}.") from None
         other = copy.copy(self)
-        other.seeds = _seed_list(None, [self.seeds[k] for k in np.atleast_1d(chosen)])
+        other.seeds = seed_list(None, [self.seeds[k] for k in np.atleast_1d(chosen)])
         other.is_ensemble = chosen.ndim > 0
         other.params = {name: p[chosen].copy() for name, p in self.stacked_params().items()}
         return other
@@ -259,6 +257,15 @@ class Model:
             stacked[name] = p if self.is_ensemble else p[None]
         return stacked
 
+    def check_finite(self) -> None:
+        """Check that no weight is NaN or infinite, which would spoil every result."""
+        for name, p in self.stacked_params().items():
+            if not np.isfinite(p).all():
+                raise ValueError(
+                    f"model.params[{name!r}] holds NaN or infinity. If an update put it there, "
+                    "start again with a lower rate or with clipping."
+                )
+
     def unstack(self, result: Array) -> Any:
         """A result with a leading axis of seeds, as users see it: without one for one network."""
         return result if self.is_ensemble else result[0]
@@ -269,12 +276,13 @@ def _float_type(dtype: Any) -> np.dtype[Any]:
     return np.dtype(choose("dtype", name, ["float32", "float64"]))
 
 
-def _seed_list(seed: int | None, seeds: Any) -> tuple[int, ...]:
+def seed_list(seed: int | None, seeds: Any) -> tuple[int, ...]:
+    """The seed of each network, from the arguments ``seed`` and ``seeds``."""
     if seeds is None:
         return (whole_number("seed", 0 if seed is None else seed, least=0),)
     if seed is not None:
         raise ValueError("Give seed=k for one network or seeds=N for several, but not both.")
     if np.ndim(seeds) == 0:
-        return tuple(range(whole_number("seeds", seeds)))
-    whole_number("The number of seeds", len(seeds))
+        return tuple(range(limited("seeds", seeds)))
+    limited("seeds", len(seeds))
     return tuple(whole_number("Each seed", k, least=0) for k in seeds)

@@ -7,8 +7,10 @@ one for each linear map z = Θv of each layer.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,12 +36,16 @@ class Cursor:
     bank: Bank | None = None
     influence: Any = None
     """What an online rule knows of ∂s/∂θ."""
+    steps: int = 0
 
 
 class Network:
-    """The recurrent layers of ``model``, with its weights as they are now."""
+    """The recurrent layers of ``model``, with its weights as they are now.
 
-    def __init__(self, model: Model) -> None:
+    A cell with a stack gets one deep enough for a run of ``steps``.
+    """
+
+    def __init__(self, model: Model, steps: int = 0) -> None:
         self.model = model
         self.params = model.stacked_params()
         self.seeds, self.dtype = len(model), model.dtype
@@ -58,12 +64,13 @@ class Network:
         """The rows and columns of each linear map."""
         self.attention = Attention(model.memory, self.params) if model.memory else None
 
-        n, states = model.hidden, model.cell.states
-        self.size = n * len(states) * model.layers
-        starts = iter(range(0, self.size, n))
-        self.parts = [
-            {name: rows(k, k + n) for name, k in zip(states, starts)} for _ in self.layers
-        ]
+        states = model.cell.states
+        self.depths = {name: n for name in states if (n := model.cell.size(name, steps))}
+        """The size of each state variable that is a stack."""
+        sizes = [self.depths.get(name, model.hidden) for name in states] * model.layers
+        self.size = sum(sizes)
+        spans = pairwise(itertools.accumulate(sizes, initial=0))
+        self.parts = [{name: rows(*next(spans)) for name in states} for _ in self.layers]
         """For each layer, where each of its state variables lies in s."""
         self.top = self.parts[-1]["h"]
         """Where the h that the readout sees lies in s."""
@@ -126,6 +133,9 @@ class Network:
         s = self.start(len(inputs)) if at.state is None else at.state
         lengths = np.array([inputs.shape[1]]) if lengths is None else lengths
         shortest = int(lengths.min())
+        at.steps += inputs.shape[1]
+        if at.steps > min(self.depths.values(), default=at.steps):
+            raise self._overflow()
         for t, x in enumerate(self.each_input(inputs)):
             if t >= shortest:
                 # Left to run on padding, a state could overflow and spoil the gradient.
@@ -135,6 +145,17 @@ class Network:
                 self._attend(self.attention, step, at, trace)
             s = at.state = step.state
             yield step
+
+    def check_room(self, s: Array) -> None:
+        """Check that a step from ``s`` would push nothing off the bottom of a stack."""
+        if any(s[parts[name]][-1].any() for parts in self.parts for name in self.depths):
+            raise self._overflow()
+
+    def _overflow(self) -> ValueError:
+        return ValueError(
+            f"The stack has room for {min(self.depths.values())} steps, and would now lose "
+            "what was pushed. Give the cell a greater depth=. An endless text needs another cell."
+        )
 
     def _attend(self, attention: Attention, step: Step, at: Cursor, trace: Named | None) -> None:
         """Replace the top layer's h by its combination with what the memory retrieves."""

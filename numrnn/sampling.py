@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numrnn.arguments import real_number, whole_number
+from numrnn.arguments import real_number
 from numrnn.inference import text_of
+from numrnn.limits import limited
 from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
 
@@ -21,6 +22,7 @@ def sample(
 ) -> str:
     """``prompt``, and ``length`` more characters from one network."""
     text = text_of(model)
+    model.check_finite()
     temperature = real_number("temperature", temperature, least=0)
     prompt = text.typed(prompt)
     # With no prompt, the network starts as if a line or a word had just ended.
@@ -29,7 +31,7 @@ def sample(
 
     net, cursor, written = Network(model), Cursor(), []
     readout = Readout(net)
-    for _ in range(whole_number("length", length, least=0)):
+    for _ in range(limited("length", length, least=0)):
         [last] = deque(net.run(ids, cursor=cursor), maxlen=1)
         z = readout.logits(last).ravel()
         # The largest of z/T plus Gumbel noise is a draw from softmax(z/T). Multiplying through

@@ -8,6 +8,7 @@ import numpy as np
 
 from numrnn.arrays import Array, Named, accumulate, constant, join
 from numrnn.cells.symbols import Symbols, written_out
+from numrnn.limits import check_fits
 
 if TYPE_CHECKING:
     from numrnn.memory import Recall
@@ -84,6 +85,10 @@ class Step:
         Row k of each comes from pulling back the k-th unit vector. All go at once.
         """
         size = self.net.size
+        per_row = 2 * size + 3 * sum(rows for rows, _ in self.net.map_shapes)
+        check_fits(
+            per_row * self.state.nbytes, "The dense Jacobian", "Use fewer units or a smaller batch."
+        )
         unit_vectors = np.zeros((size, *self.state.shape), self.state.dtype)
         unit_vectors[range(size), range(size)] = 1
         return self.pull(unit_vectors)

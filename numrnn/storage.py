@@ -1,16 +1,23 @@
 """Models on disk: one ``.npz`` with a JSON header and an array for each parameter."""
 
 import json
+import math
 import os
+import tokenize
 import zipfile
+import zlib
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from numrnn.arguments import whole_number
 from numrnn.arrays import Named
 from numrnn.cells import Cell, cell_name, get_cell
+from numrnn.files import FilePath, check_destination, replacing
+from numrnn.initialization import param_shapes
+from numrnn.limits import check_fits, limited
+from numrnn.memory import get_memory
 from numrnn.model import Model
 from numrnn.tasks import Task, Text, generated_task, task_name
 
@@ -18,25 +25,16 @@ FORMAT_VERSION = 1
 HEADER = "numrnn"
 TRAINING = "training/"
 """What the names of a checkpoint's further arrays begin with."""
-_SIZES = ("inputs", "hidden", "outputs", "layers", "loss")
+_SIZES = ("inputs", "hidden", "outputs", "layers")
+MOST_EXPANSION = 20
+"""Our files are not compressed. One that someone has zipped again grows by far less than this."""
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, tokenize.TokenError, EOFError, KeyError, OSError, RuntimeError,
+    SyntaxError, TypeError, ValueError,
+)  # fmt: skip
 
 
-def check_destination(path: str | os.PathLike[str], overwrite: bool = True) -> None:
-    """Raise OSError now if writing to ``path`` would fail later, or would destroy a file."""
-    path = Path(path)
-    if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Name a file inside it.")
-    if path.exists() and not overwrite:
-        raise FileExistsError(
-            f"{path} exists. Choose another name, or use overwrite=True or --overwrite."
-        )
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise FileNotFoundError(
-            f"Cannot write {path}: the folder {path.parent} is missing or read-only."
-        )
-
-
-def save(model: Model, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+def save(model: Model, path: FilePath, overwrite: bool = False) -> None:
     """Write ``model`` to exactly ``path``."""
     check_destination(path, overwrite)
     model.stacked_params()  # checks the names and shapes
@@ -57,12 +55,12 @@ def describe(model: Model) -> dict[str, Any]:
         "data_seed": model.data_seed,
         "memory": model.memory and str(model.memory),
         "dtype": model.dtype.name,
-        **{name: getattr(model, name) for name in _SIZES},
+        **{name: getattr(model, name) for name in (*_SIZES, "loss")},
     }
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: FilePath,
     cell: Cell | type[Cell] | None = None,
     task: Task | type[Task] | None = None,
 ) -> Model:
@@ -74,15 +72,15 @@ def load(
                 raise ValueError(
                     f"it needs its own {part}, {header[part]}. Pass that to nr.load as {part}=."
                 )
-        if (
-            params["b_out"].shape[-1] != header["outputs"]
-            or params["W_out"].shape[-1] != header["hidden"]
-        ):
-            raise ValueError("its header does not match its arrays.")
+        params = {name: p for name, p in params.items() if not name.startswith(TRAINING)}
+        cell = get_cell(cell or header["cell"])
+        _check_shapes(header, cell, params)
         model = Model(
-            get_cell(cell or header["cell"]),
+            cell,
             task=task or _task_in(header),
-            **{name: header[name] for name in (*_SIZES, "memory", "dtype", "seed", "seeds")},
+            **{
+                name: header[name] for name in (*_SIZES, "loss", "memory", "dtype", "seed", "seeds")
+            },
         )
         if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (
             None,
@@ -91,39 +89,35 @@ def load(
             raise ValueError(
                 f"it has the cell {header['cell']} and the alphabet {header['alphabet']!r}."
             )
-        model.data_seed = header["data_seed"]
-        model.params = {name: p for name, p in params.items() if not name.startswith(TRAINING)}
-        model.stacked_params()  # checks the names and shapes
-    except (KeyError, TypeError, IndexError) as error:
+        model.data_seed = whole_number("data_seed", header["data_seed"], least=0)
+        model.params = {name: params[name].astype(model.dtype) for name in model.shapes}
+    except (AttributeError, KeyError, TypeError, IndexError) as error:
         raise ValueError(f"Cannot load {path}: it is damaged ({error!r}).") from error
     except ValueError as error:
         raise ValueError(f"Cannot load {path}: {error}") from error
     return model
 
 
-def write_archive(path: str | os.PathLike[str], header: Mapping[str, Any], arrays: Named) -> None:
-    """Write beside ``path`` and then rename, so that it is never left half-written."""
-    partial = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
+def write_archive(path: FilePath, header: Mapping[str, Any], arrays: Named) -> None:
+    """Write the whole file, or leave ``path`` as it was."""
     contents: dict[str, Any] = {HEADER: np.array(json.dumps(header)), **arrays}
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, **contents)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(path) as partial, partial.open("wb") as file:
+        np.savez(file, **contents)
 
 
-def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Named]:
+def read_archive(path: FilePath) -> tuple[dict[str, Any], Named]:
     """The header and the arrays of a file that :func:`write_archive` wrote."""
     with open(path, "rb") as file:
         try:
+            declared = _declared_bytes(file)
+            if declared > MOST_EXPANSION * os.path.getsize(path) + 2**20:
+                raise ValueError("it declares more than it can hold")
+            check_fits(2 * declared, f"Loading {path}", "Use a machine with more.")
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 arrays = dict(archive)
             header = json.loads(str(arrays.pop(HEADER)))
             is_newer = header["version"] > FORMAT_VERSION
-        except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError, OSError) as error:
+        except _DAMAGE as error:
             raise ValueError(
                 f"{path} is not a numrnn model, or is damaged or cut short."
             ) from error
@@ -133,6 +127,31 @@ def read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Named]:
             f"and this numrnn reads up to {FORMAT_VERSION}. Upgrade numrnn."
         )
     return header, arrays
+
+
+def _declared_bytes(file: BinaryIO) -> int:
+    """The size of the arrays by their own headers, which NumPy would allocate without question."""
+    total = 0
+    with zipfile.ZipFile(file) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                if np.lib.format.read_magic(member) != (1, 0):
+                    raise ValueError("numrnn writes only version 1.0 of NumPy's format")
+                shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+            total += abs(math.prod(shape)) * max(dtype.itemsize, 1)
+    return total
+
+
+def _check_shapes(header: Mapping[str, Any], cell: Cell, params: Named) -> None:
+    """Before any model is built, so that a header cannot ask for more than the file holds."""
+    inputs, hidden, outputs, layers = (limited(name, header[name]) for name in _SIZES)
+    shapes = param_shapes(cell, inputs, hidden, outputs, layers, get_memory(header["memory"]))
+    seeds = () if header["seeds"] is None else (len(header["seeds"]),)
+    found = {name: p.shape for name, p in params.items() if p.dtype.kind == "f"}
+    if found != {name: (*seeds, *shape) for name, shape in shapes.items()}:
+        raise ValueError(
+            f"its arrays do not match its header, which has the cell {header['cell']}."
+        )
 
 
 def _task_in(header: Mapping[str, Any]) -> Task | None:

@@ -83,7 +83,7 @@ def by_the_equations(cell, p, x, h, c):
     return logistic(a("z")) * h + (1 - logistic(a("z"))) * n
 
 
-@pytest.mark.parametrize("cell", [*CELLS, *OPTIONS])
+@pytest.mark.parametrize("cell", [cell for cell in [*CELLS, *OPTIONS] if cell != "stack-rnn"])
 def test_a_step_follows_the_published_equations(cell):
     rng = np.random.default_rng(0)
     model = nr.Model(cell, 4, 3, 2, dtype="float64")

@@ -49,14 +49,16 @@ def test_a_language_model(as_json):
     assert sorted(path.name for path in Path().iterdir()) == ["m.npz", "poem.txt"]
     model = nr.load("m.npz")
     [score] = as_json("eval m.npz poem.txt --encoding cp1251")
-    assert score["median"] == nr.bits_per_character(model, "Ещё раз (и ещё)\n" * 50)
+    assert score["median"] == nr.bits_per_character(model, "\n".join(["Ещё раз (и ещё)"] * 50))
     [written] = as_json("sample m.npz --prompt Ещё --length 20 --temperature 0.5 --rng 1")
     assert written["text"] == model.sample("Ещё", 20, 0.5, rng=1)
     assert as_json("plot m.npz --text poem.txt --encoding cp1251") == {"out": "m.png"}
 
 
 def test_the_demo_is_fair_and_the_lstm_counts_further(as_json):
-    lstm, gru = as_json("demo --seeds 5")
+    gru, lstm, exact = as_json("demo --seeds 5")
+    assert exact["recipe"]["saturation"] > lstm["recipe"]["saturation"] == 0
+    assert [proof["status"] for proof in exact["proofs"]].count("proved") >= 4
     for setting in ("hidden", "epochs", "max_n", "batch_size"):
         assert lstm["recipe"][setting] == gru["recipe"][setting]
     [lstm_fit, lstm_reach], [gru_fit, gru_reach] = (
@@ -65,6 +67,13 @@ def test_the_demo_is_fair_and_the_lstm_counts_further(as_json):
     assert lstm_fit == gru_fit == 1
     assert lstm_reach > 2 * gru_reach
     assert Path("demo.png").exists()
+
+
+def test_prove_and_draw_the_machine(as_json, counter):
+    counter.save("c.npz")
+    [proof] = as_json("prove c.npz")
+    assert (proof["name"], proof["status"], proof["bound"]) == ("seed 0", "proved", 2**24)
+    assert as_json("plot c.npz --kind machine") == {"out": "c.png"}
 
 
 def test_gradcheck_sets_the_exit_status(as_json, monkeypatch, capsys):

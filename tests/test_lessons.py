@@ -1,20 +1,93 @@
-from pathlib import Path
+import re
+from collections import Counter
 
+import nbformat
+import notebooks
 import pytest
 
-nbclient = pytest.importorskip("nbclient")
-nbformat = pytest.importorskip("nbformat")
+from numrnn.course import EXERCISES, check
 
-LESSONS = Path(__file__).parents[1] / "lessons"
+LESSONS = [source for source in notebooks.SOURCES if source.stem != "demo"]
+each_source = pytest.mark.parametrize("source", notebooks.SOURCES, ids=lambda path: path.stem)
 
 
-def test_the_lstm_lesson_runs_and_its_new_cell_passes_and_trains():
-    notebook = nbformat.read(LESSONS / "05-lstm-against-gru.ipynb", as_version=4)
-    nbclient.NotebookClient(notebook).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert not [output for output in outputs if output.get("name") == "stderr"]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 4
-    check, trained = (output.data["text/plain"] for output in outputs[-2:])
-    assert check.startswith("Passed")
-    assert trained.startswith("Adder on anbn")
-    assert "median  100.00%" in trained
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def pictures(notebook):
+    return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
+
+
+def committed(source, folder=""):
+    return notebooks.HERE / folder / source.with_suffix(".ipynb").name
+
+
+@each_source
+def test_a_lesson_runs_with_its_exercises_unsolved(source):
+    notebook = notebooks.executed(notebooks.lesson(source))
+    assert not [output for output in outputs(notebook) if output.get("name") == "stderr"]
+    assert pictures(notebook) == pictures(nbformat.read(committed(source), 4)) > 0
+
+
+@each_source
+def test_the_committed_notebooks_come_from_their_source_and_read_well(source):
+    made = {"": notebooks.lesson} | (
+        {"solutions": notebooks.solutions} if source in LESSONS else {}
+    )
+    for folder, make in made.items():
+        path = committed(source, folder)
+        notebook = nbformat.read(path, 4)
+        assert [cell.source for cell in notebook.cells] == [
+            cell.source for cell in make(source).cells
+        ]
+        assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+        assert path.stat().st_size < 10**6
+        assert not re.search(r"jupyter\.widget|stderr|%\||✗", path.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("source", LESSONS, ids=lambda path: path.stem)
+def test_solutions_pass_and_stubs_and_mistakes_do_not(source):
+    found, imports = notebooks.exercises(source)
+
+    def verdicts(code):
+        names = {}
+        exec(imports, names)
+        definition, _, call = code.rpartition("\ncheck(")
+        exec(definition, names)
+        return [check(names[call.rstrip(")")], rng) for rng in range(3)]
+
+    for _, stub, solution, mistake in found:
+        assert all(verdicts(solution)), verdicts(solution)
+        assert all("not written yet" in verdict.message for verdict in verdicts(stub))
+        assert mistake != solution
+        assert all(re.match(r"✗ \w+:", each.message) for each in verdicts(mistake)), verdicts(
+            mistake
+        )
+    assert (
+        len(found) == Counter(lesson for lesson, _ in EXERCISES.values())[int(source.stem[:2])] >= 3
+    )
+    assert any("(harder)" in statement for statement, *_ in found)
+    assert "**Predict:**" in source.read_text(encoding="utf-8")
+
+
+def test_a_check_names_the_wrong_entry():
+    def cell_partials(i, f, g, c):
+        return f, g * i * (1 - i), c, i * (1 - g**2)
+
+    assert "your ∂c′/∂a_f is off at entry [0]" in check(cell_partials).message
+
+
+def test_the_handout_holds_no_solution_and_replaces_no_work(tmp_path):
+    notebooks.handout(tmp_path, notebooks.SOURCES)
+    for source in LESSONS:
+        notebook = nbformat.read(tmp_path / committed(source).name, 4)
+        cells = [cell.source for cell in notebook.cells]
+        assert not outputs(notebook)
+        assert "mistake" not in str([cell.metadata for cell in notebook.cells])
+        for _, stub, solution, _ in notebooks.exercises(source)[0]:
+            assert solution not in cells
+            assert stub in cells
+            assert re.search(r'"""\n +raise NotImplementedError\n\n\ncheck\(\w+\)$', stub)
+    with pytest.raises(SystemExit, match="exists"):
+        notebooks.handout(tmp_path, LESSONS)

@@ -16,7 +16,7 @@ from numrnn.rules import DTP, KFRTRL, SAB, TBPTT, UORO, Episode, Noise
 def build(request):
     cell, layers = request.param
 
-    def build(hidden=3, **settings):
+    def build(hidden=3, cell=cell, **settings):
         return randomized(
             nr.Model(cell, 2, hidden, 2, layers=layers, **settings), np.random.default_rng(0)
         )
@@ -62,6 +62,8 @@ def gap_of_expectation(model, rule):
 @pytest.mark.parametrize("rule", [UORO(), KFRTRL()], ids=str)
 def test_the_mean_over_all_sign_patterns_is_the_gradient(build, rule):
     model = build(hidden=2 if build().layers == 1 else 1)
+    if "s" in model.cell.states:  # few enough signs to enumerate
+        model = build(hidden=1, cell="stack-rnn:depth=3")
     assert gap_of_expectation(model, rule) < 1e-12
     assert gap_from_bptt(model, nr.random_batch(model, 3, size=1), rule) > 1e-8
 
@@ -237,6 +239,8 @@ def test_dtps_inverse_learns_and_gradient_leaves_it_alone():
 
 def test_snap1_is_exact_when_units_do_not_talk(build):
     single = build(hidden=1)
+    if "s" in single.cell.states:
+        pytest.skip("a stack's cells always talk")
     assert gap_from_bptt(single, nr.random_batch(single, 8), "snap1") < 1e-13
     model = build()
     batch = nr.random_batch(model, 8)

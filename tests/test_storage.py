@@ -78,8 +78,8 @@ def test_foreign_and_pickled_files_are_refused(saved, arrays):
     ("change", "message"),
     [
         ({"version": 99}, "format 99.*Upgrade"),
-        ({"hidden": 10**9}, "does not match"),
-        ({"cell": "gru"}, "differs in"),
+        ({"hidden": 10**9}, "at most"),
+        ({"cell": "gru"}, "do not match"),
     ],
 )
 def test_a_header_that_does_not_fit_is_refused(saved, change, message):

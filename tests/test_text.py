@@ -177,7 +177,7 @@ def test_samples_follow_the_predicted_probabilities():
 def test_how_a_file_was_saved_changes_nothing(tmp_path, content, encoding, monkeypatch):
     monkeypatch.setattr("numrnn.tasks.files.CHARACTERS_PER_CHUNK", 13)
     corpus = nr.get_task(write(tmp_path, content), encoding=encoding)
-    assert "".join(map(corpus.text, ["train", "validation", "test"])) == VERSE
+    assert "".join(map(corpus.text, ["train", "validation", "test"])) == VERSE.rstrip("\n")
 
 
 @pytest.mark.parametrize(

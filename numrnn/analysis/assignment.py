@@ -77,7 +77,7 @@ def influence(model: Model, sequence: Batch | str) -> Named:
     batch = _one_sequence(model, sequence)
     if model.memory:
         raise ValueError("The influence matrix is for models without memory=.")
-    net, rule = Network(model), RTRL()
+    net, rule = Network(model, batch.inputs.shape[1]), RTRL()
     M, history = rule.start(net, 1), []
     for step in net.run(batch.inputs):
         M, _ = rule.advance(M, step, net.zeros(1), Noise(model))
@@ -95,7 +95,7 @@ def retrievals(model: Model, sequence: Batch | str) -> Array:
     if model.memory is None:
         raise ValueError("Only a model built with memory= retrieves anything.")
     weights = np.zeros((batch.inputs.shape[1],) * 2, model.dtype)
-    for row, step in zip(weights, Network(model).run(batch.inputs)):
+    for row, step in zip(weights, Network(model, len(weights)).run(batch.inputs)):
         assert step.recall is not None
         stored_at = (
             step.recall.oldest + np.arange(len(step.recall.weights))

@@ -8,8 +8,9 @@ from numrnn.analysis.differences import Differences
 from numrnn.analysis.gradient_check import gradcheck, randomized, with_params
 from numrnn.analysis.report import Block, Report
 from numrnn.arguments import whole_number
-from numrnn.arrays import Array, Named
+from numrnn.arrays import FEATURES, Array, Named
 from numrnn.cells import Cell, Elementwise
+from numrnn.inference import one_step
 from numrnn.losses import LOSSES
 from numrnn.model import Model
 from numrnn.network import Network
@@ -69,9 +70,10 @@ def random_batch(
 
 def _partials(model: Model, rng: np.random.Generator) -> Iterator[Block]:
     """∂y/∂x for the results y and arguments x of each element-wise function."""
-    values = {name: rng.uniform(-1, 1, (HIDDEN, 1, 1)) for name in model.cell.states}
+    net = Network(model)
+    values = {name: rng.uniform(-1, 1, net.zeros(1)[at].shape) for name, at in net.parts[0].items()}
     values |= {"x": rng.normal(size=(INPUTS, 1, 1)), "1": np.ones((1, 1, 1))}
-    for stage in Network(model).layers[0].stages:
+    for stage in net.layers[0].stages:
         before = dict(values)
         record = stage.forward(values)
         if isinstance(stage, Elementwise) and stage.reads[0].isidentifier():
@@ -103,13 +105,16 @@ def _jacobians(model: Model, rng: np.random.Generator) -> Iterator[Block]:
     def new_state(stacked: Named) -> Array:
         states = stacked.pop("state")
         fixed = {name: np.repeat(p[None], len(states), axis=0) for name, p in model.params.items()}
-        return with_params(model, fixed | stacked).step(x, states)
+        return one_step(with_params(model, fixed | stacked), x, states).state[..., 0].T
 
     found = Differences(
         new_state, {"state": s} | {name: model.params[name] for name in F}, {"state": J} | F, rng
     )
-    names = [prefix + state for prefix in model.prefixes for state in model.cell.states]
-    where = {name: slice(k * HIDDEN, (k + 1) * HIDDEN) for k, name in enumerate(names)}
+    where = {
+        prefix + name: index[FEATURES]
+        for prefix, parts in zip(model.prefixes, net.parts)
+        for name, index in parts.items()
+    }
     for new, rows in where.items():
         for old, columns in where.items():
             measured = found.measured["state"][rows, columns]

@@ -7,16 +7,18 @@ from numrnn.arrays import Array
 from numrnn.inference import check_single, language_of, task_of
 from numrnn.model import Model
 from numrnn.tasks import Language
+from numrnn.training.evaluation import first_mistakes
 
 
 def traced(model: Model, word: str, variable: str | None = None) -> tuple[str, Array]:
     """A variable's name and its trace ``(time, hidden)``, for one network.
 
-    The default is the cell's last state, the one that can count: the LSTM's c, the GRU's h.
+    The default is the cell's last state with an entry per unit: the LSTM's c, the GRU's h.
     """
     check_single(model)
     trace = model[0].trace(word)
-    name = choose("variable", variable or model.cell.states[-1], trace)
+    per_unit = [state for state in model.cell.states if not model.cell.size(state, 0)]
+    name = choose("variable", variable or per_unit[-1], trace)
     return name, trace[name]
 
 
@@ -33,8 +35,15 @@ def counting_unit(model: Model, word: str) -> int:
 
 
 def first_mistake(model: Model, word: str) -> int | None:
-    """The first row of ``model.predict(word)`` that is wrong, or None, for one network."""
+    """The first row of ``model.predict(word)`` that is wrong, or None, for one network.
+
+    After an illegal symbol nothing is right or wrong, so those rows do not count.
+    """
     check_single(model)
-    targets = language_of(model).batch(word).targets[0]
-    wrong = np.flatnonzero(((model[0].predict(word) > 0.5) != targets).any(axis=1))
-    return int(wrong[0]) if len(wrong) else None
+    language, row = language_of(model), int(first_mistakes(model, [word])[0, 0])
+    if row < 0:
+        return None
+    read = language.batch(word[: row + 1 - len(language.boundary)])
+    ids, legal = read.inputs[0], read.targets[0]
+    is_prefix = language.can_start(ids[0]) and legal[np.arange(row), ids[1:]].all()
+    return row if is_prefix else None

@@ -81,10 +81,10 @@ def with_params(model: Model, stacked: Named) -> Model:
 def _check_model(model: Model, batch: Batch, rule: Rule, rng: np.random.Generator) -> Report:
     for _ in range(REDRAWS):
         copy = randomized(model, rng)
-        start = rng.uniform(-1, 1, (Network(copy).size, 1, len(batch)))
+        start = rng.uniform(-1, 1, (Network(copy, batch.inputs.shape[1]).size, 1, len(batch)))
 
         def losses(stacked: Named, start: Array = start, copy: Model = copy) -> Array:
-            net = Network(with_params(copy, stacked))
+            net = Network(with_params(copy, stacked), batch.inputs.shape[1])
             cursor = Cursor(start.repeat(net.seeds, axis=1))
             return Readout(net).summed_loss(batch, cursor) / batch.lengths.sum()
 

@@ -6,12 +6,13 @@ from numrnn.cells.base import Cell, MultiplicativeCell
 from numrnn.cells.elman import MIRNN, Elman
 from numrnn.cells.gru import GRU, MIGRU, DecoupledGRU, GRUResetBefore
 from numrnn.cells.lstm import LSTM, MILSTM, PeepholeLSTM
+from numrnn.cells.stack import StackRNN
 from numrnn.cells.stages import Elementwise, Stage
 
 __all__ = [
     "CELLS", "GRU", "LSTM", "MIGRU", "MILSTM", "MIRNN", "Cell", "DecoupledGRU", "Elementwise",
-    "Elman", "GRUResetBefore", "MultiplicativeCell", "PeepholeLSTM", "Stage", "cell_name",
-    "get_cell", "sigmoid", "sigmoid_slope", "tanh", "tanh_slope",
+    "Elman", "GRUResetBefore", "MultiplicativeCell", "PeepholeLSTM", "StackRNN", "Stage",
+    "cell_name", "get_cell", "sigmoid", "sigmoid_slope", "tanh", "tanh_slope",
 ]  # fmt: skip
 
 CELLS: dict[str, type[Cell]] = {
@@ -24,6 +25,7 @@ CELLS: dict[str, type[Cell]] = {
     "gru-reset-before": GRUResetBefore,
     "mi-gru": MIGRU,
     "decoupled-gru": DecoupledGRU,
+    "stack-rnn": StackRNN,
 }
 
 

@@ -70,6 +70,10 @@ class Cell:
         """The value of every unit of ``state`` before the first input."""
         return 0.0
 
+    def size(self, state: str, steps: int) -> int | None:
+        """For a state that is a stack, its depth in a run of ``steps``. None is one per unit."""
+        return None
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
 

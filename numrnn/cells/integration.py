@@ -17,6 +17,11 @@ from numrnn.cells.stages import Elementwise, Result, Split, Stage
 class Additive:
     """The usual form: u = Wx + b and v = Uh."""
 
+    @property
+    def gains(self) -> tuple[str, ...]:
+        """The weights that, multiplied by one factor, multiply a by it."""
+        return "W", "U", "b"
+
     def terms(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``u_k`` and ``v_k`` for each gate k."""
         u = Linear("[u]", gates, {"x": "W", "1": "b"})
@@ -42,6 +47,11 @@ class Multiplicative:
     """
 
     bare: bool = False
+
+    @property
+    def gains(self) -> tuple[str, ...]:
+        """The weights that, multiplied by one factor, multiply a by it."""
+        return ("W", "b") if self.bare else ("alpha", "beta1", "beta2", "b")
 
     def terms(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``u_k`` and ``v_k`` for each gate k."""

@@ -20,9 +20,20 @@ class Linear(Stage):
 
         [a_r]   [W_r U_r b_r]
         [a_z] = [W_z U_z b_z] [x; h; 1]
+
+    A variable has one entry per unit, unless it is among the ``scalars``.
     """
 
-    def __init__(self, output: str, gates: Sequence[str], weights: Mapping[str, str]) -> None:
+    scalars: Sequence[str] = ()
+
+    def __init__(
+        self,
+        output: str,
+        gates: Sequence[str],
+        weights: Mapping[str, str],
+        scalars: Sequence[str] = (),
+    ) -> None:
+        self.scalars = scalars
         self.output = output
         self.gates = gates
         self.sources = list(weights)
@@ -30,9 +41,10 @@ class Linear(Stage):
 
     def shapes(self, inputs: int, hidden: int) -> dict[str, tuple[int, ...]]:
         """The name and shape of each parameter."""
-        shape = {"x": (hidden, inputs), "1": (hidden,)}
+        rows = 1 if self.output in self.scalars else hidden
+        columns = {"x": (inputs,), "1": ()} | dict.fromkeys(self.scalars, (1,))
         return {
-            name: shape.get(source, (hidden, hidden))
+            name: (rows, *columns.get(source, (hidden,)))
             for row in self.names
             for source, name in zip(self.sources, row)
         }

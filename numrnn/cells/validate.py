@@ -25,7 +25,8 @@ def validate(cell: Cell) -> None:
     layer.load(
         {key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, 2, ["1"]
     )
-    values: Named = {state: np.full((2, 1, 3), 0.5) for state in cell.states}
+    shapes = {state: (cell.size(state, 0) or 2, 1, 3) for state in cell.states}
+    values: Named = {state: np.full(shape, 0.5) for state, shape in shapes.items()}
     values["x"] = values["1"] = np.ones((1, 1, 3))
     differentiated: set[str] = set()
     for stage in layer.stages:
@@ -33,7 +34,7 @@ def validate(cell: Cell) -> None:
             differentiated |= _validate_function(f"{name}.{stage.function.__name__}", stage, values)
         stage.forward(values)
     for new in (f"{state}'" for state in cell.states):
-        if np.shape(values.get(new, 0)) != (2, 1, 3):
+        if np.shape(values.get(new, 0)) != shapes[new[:-1]]:
             raise ValueError(
                 f'{name}.step must return the new state "{new}", with one entry per unit.'
             )

@@ -5,22 +5,28 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from numrnn.cli.parser import build_parser
+from numrnn.arguments import choose
+from numrnn.cli.parser import COMMANDS, build_parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal can show ∂
-    args = build_parser().parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
     try:
+        if words and not words[0].startswith("-"):
+            words[0] = choose("command", words[0], COMMANDS)
+        args = build_parser().parse_args(words)
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(
                 f"numrnn: {message}", file=sys.stderr
             )
             return args.command(args) or 0
     except (ValueError, OSError, MemoryError) as error:
-        print(f"numrnn: {error}", file=sys.stderr)
+        named = isinstance(error, OSError) and error.filename
+        message = f"{error.filename}: {error.strerror}. Check the path." if named else error  # type: ignore[union-attr]
+        print(f"numrnn: {message}", file=sys.stderr)
         return 2
     except KeyboardInterrupt as interrupt:
         print(f"numrnn: interrupted. {interrupt}".rstrip(), file=sys.stderr)

@@ -7,21 +7,36 @@ from pathlib import Path
 from typing import Any
 
 import numrnn as nr
+from numrnn import experiments
 from numrnn.arguments import choose, whole_number
+from numrnn.course import marking
+from numrnn.course.widgets import STORED
+from numrnn.experiments import EXPERIMENTS
 from numrnn.experiments.demo import demo as run_demo
-from numrnn.inference import task_of
-from numrnn.storage import check_destination
+from numrnn.files import check_destination, make_folder
+from numrnn.inference import network_of, task_of
 from numrnn.tasks import Text, read_text, read_words
-from numrnn.training.recipe import MEANINGS
+from numrnn.training.sweeps import KEYWORDS
 
 
 def demo(args: Namespace) -> None:
-    """Train an LSTM and a GRU, and show how far each counts."""
+    """Train a GRU, an LSTM and an exact LSTM, and show how far each counts."""
     _check_picture(args.out)
+    if args.animation:
+        choose("format of film", Path(args.animation).suffix[1:], ["gif"])
+        check_destination(args.animation)
+    models = {name: make_folder(args.models) / file for name, file in STORED.items() if args.models}
+    for path in models.values():
+        check_destination(path, args.overwrite)
     result = run_demo(args.seeds, **({} if args.epochs is None else {"epochs": args.epochs}))
     _show(args, result, result.as_list())
     result.figure().savefig(args.out, dpi=130)
-    print(f"\nWrote {args.out}", file=sys.stderr)
+    for name, path in models.items():
+        result.networks[name].save(path, args.overwrite)
+    if args.animation:
+        result.animate(args.animation)
+    written = filter(None, [args.out, args.animation, *map(str, models.values())])
+    print(f"\nWrote {', '.join(written)}", file=sys.stderr)
 
 
 def train(args: Namespace) -> None:
@@ -31,12 +46,7 @@ def train(args: Namespace) -> None:
         if args.checkpoint and Path(args.checkpoint).resolve() == Path(args.out).resolve():
             raise ValueError("--checkpoint and --out must be different files.")
     checkpoint = args.checkpoint or (args.out and f"{args.out}.checkpoint")
-    settings = {name: value for name, value in vars(args).items() if name in MEANINGS}
-    run = nr.train(
-        args.task, args.cell, args.rule, recipe=args.recipe, seed=args.seed, seeds=args.seeds,
-        data_seed=args.data_seed, data=args.data, encoding=args.encoding, checkpoint=checkpoint,
-        **settings,
-    )  # fmt: skip
+    run = nr.train(**_keywords(args), checkpoint=checkpoint)
     if args.out:
         run.model.save(args.out, args.overwrite)
         print(f"Wrote {args.out}", file=sys.stderr)
@@ -87,6 +97,60 @@ def plot(args: Namespace) -> None:
     _show(args, f"Wrote {out}", {"out": out})
 
 
+def prove(args: Namespace) -> None:
+    """Prove that a saved model counts at any length, or find a word that it gets wrong."""
+    model = nr.load(args.model)
+    networks = list(model) if args.seed is None else [network_of(model, args.seed)]
+    proofs = {f"seed {one.seeds[0]}": nr.prove(one, args.longest) for one in networks}
+    text = "\n\n".join(f"{name}\n{proof}" for name, proof in proofs.items())
+    tally = f"\n\nProved: {sum(map(bool, proofs.values()))} of {len(proofs)}."
+    _show(args, text + tally, [{"name": name, **proof.as_dict()} for name, proof in proofs.items()])
+
+
+def sweep(args: Namespace) -> int:
+    """Train at every combination of the given values, on all cores. It resumes if stopped."""
+    found = nr.sweep(_keywords(args), args.out, args.workers, args.scheduler)
+    listing = [{"name": " ".join(each["point"].values()), **each} for each in found.records]
+    _show(args, f"{found}\nWrote {Path(args.out, 'results.csv')}", listing)
+    return 1 if found.failed else 0
+
+
+def reproduce(args: Namespace) -> None:
+    """Run one of the papers' experiments, and write its table or figure."""
+    if args.list == bool(args.names):
+        raise ValueError("Name an experiment, or all. --list alone shows them.")
+    if args.list:
+        listing = [
+            {"name": k, "minutes": e.minutes, "title": e.title} for k, e in EXPERIMENTS.items()
+        ]
+        lines = ["{name:<17} {minutes:>3} min  {title}".format_map(each) for each in listing]
+        _show(args, "\n".join([*lines, "Minutes are for one core."]), listing)
+        return
+    names = [choose("experiment", name, [*EXPERIMENTS, "all"]) for name in args.names]
+    data, done = {"ptb": args.ptb, "text8": args.text8}, []
+    for name in EXPERIMENTS if "all" in names else names:
+        made = (
+            experiments.redraw(name, args.out, args.scale)
+            if args.redraw
+            else experiments.reproduce(
+                name, args.out, args.scale, args.workers, args.scheduler, data
+            )
+        )
+        print(made, end="\n\n", file=sys.stderr if args.json else sys.stdout, flush=True)
+        done.append(
+            {"name": name, "tables": [*map(vars, made.tables)], "files": [*map(str, made.files)]}
+        )
+    if args.json:
+        print(json.dumps(done))
+
+
+def mark(args: Namespace) -> None:
+    """Mark the exercises in a folder of notebooks. This runs the students' code."""
+    table = marking.mark(args.folder, args.out, args.seconds, args.overwrite)
+    listing = [dict(zip(["name", "passed", "note"], row)) for row in table.rows]
+    _show(args, f"{table}\nWrote {args.out}", listing)
+
+
 def gradcheck(args: Namespace) -> int:
     """Check the cells' derivatives against finite differences."""
     depths = [1, 2, 3] if args.layers is None else [args.layers]
@@ -105,6 +169,10 @@ def gradcheck(args: Namespace) -> int:
     text = "\n".join(f"{cell:<17} {report}" for cell, report in reports.items())
     _show(args, text, [{"name": cell, **report.as_dict()} for cell, report in reports.items()])
     return 0 if all(reports.values()) else 1
+
+
+def _keywords(args: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if name in KEYWORDS}
 
 
 def _refuse(args: Namespace, flags: list[str], subject: str) -> None:

@@ -1,30 +1,35 @@
-"""The demo: an LSTM and a GRU learn aⁿbⁿ for n ≤ 10. How far does each then count?
+"""The demo: three networks learn aⁿbⁿ for n ≤ 10. How far does each then count?
 
-Both get the same words, units, seeds and number of updates, and each the settings that the
-same search found best for it (benchmarks/tune.py).
+The GRU and the LSTM get the same words, units, seeds and number of updates, and each the settings
+that the same search found best for it (benchmarks/tune.py). The exact LSTM gets more help.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from numrnn import plots
-from numrnn.analysis import counting_unit
-from numrnn.inference import language_of
+from numrnn.analysis import Proof, counting_unit, prove
+from numrnn.files import FilePath
+from numrnn.model import Model
 from numrnn.plots.pages import median_network
 from numrnn.plots.style import SHADE
+from numrnn.tasks import AnBn
 from numrnn.training import Run, reach, train
 from numrnn.training.scores import show_accuracy, show_reach
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-CELLS = {"LSTM": "lstm", "GRU": "gru"}
+TASK = AnBn()
+EXACT = "Exact LSTM"
+CONTENDERS = {"GRU": ("gru", "tuned"), "LSTM": ("lstm", "tuned"), EXACT: ("lstm", "exact")}
 SEEDS = 15  # odd, so that one network is the median
-SHOWN_N = 30
+SHOWN_N = 20
 
 
 @dataclass(repr=False)
@@ -33,41 +38,61 @@ class Demo:
 
     runs: dict[str, Run]
 
+    @cached_property
+    def proofs(self) -> list[Proof]:
+        """The verdict on each exact LSTM."""
+        return [prove(network) for network in self.runs[EXACT].model]
+
+    @cached_property
+    def networks(self) -> dict[str, Model]:
+        """The median network of each kind."""
+        return {name: median_network(run.model) for name, run in self.runs.items()}
+
+    def animate(self, path: FilePath) -> None:
+        """Write a GIF of those networks reading a long word."""
+        plots.animate(self.networks, TASK.word(SHOWN_N), path)
+
     def as_list(self) -> list[dict[str, Any]]:
         """Each cell's results as plain values, for JSON."""
         return [
             {"name": name, "parameters": run.model.count_params(readout=False), **run.as_dict()}
+            | ({"proofs": [proof.as_dict() for proof in self.proofs]} if name == EXACT else {})
             for name, run in self.runs.items()
         ]
 
     def __repr__(self) -> str:
         first = next(iter(self.runs.values()))
         lines = [
-            f"Trained on a^n b^n for n <= {first.recipe.max_n}: {len(first.model)} seeds, "
-            f"{first.recipe.hidden} units and {first.history['loss'].shape[-1]} updates each.",
+            f"Trained on a^n b^n for n <= {TASK.max_n}: {len(first.model)} seeds each.",
             "A network's reach is the largest n up to which it makes no mistake.",
         ]
         for name, run in self.runs.items():
             scores = run.scores
             lines += [
                 f"\n{name} counts to {show_reach(scores.median('reach'))} (median reach)",
+                f"  training           {run.recipe.hidden} units, {run.used['updates']} updates"
+                + ", an extra penalty that saturates the gates, then hardening" * (name == EXACT),
                 f"  parameters         {run.model.count_params(readout=False)}, or "
                 f"{run.model.count_params()} with the readout",
                 f"  training accuracy  median {show_accuracy(scores.median('train'))}, "
                 f"least {show_accuracy(np.min(scores['train']))}",
                 f"  reach by seed      {' '.join(map(show_reach, scores['reach']))}",
             ]
-        return "\n".join(lines)
+        lines.append(
+            f"  proved, any length {sum(map(bool, self.proofs))} of {len(self.proofs)} seeds"
+        )
+        seed, proof = max(enumerate(self.proofs), key=lambda each: bool(each[1]))
+        return "\n".join([*lines, f"\nThe exact LSTM of seed {seed}:", repr(proof)])
 
     def figure(self) -> Figure:
         """The median network of each cell: its counting unit above, and that unit's steps below."""
         from matplotlib.figure import Figure
 
-        figure = Figure(figsize=(5.6 * len(self.runs), 6.2), layout="constrained")
+        figure = Figure(figsize=(4.8 * len(self.runs), 6.2), layout="constrained")
         grid = figure.subplots(2, len(self.runs), height_ratios=[3, 2], squeeze=False)
         for (name, run), (above, below) in zip(self.runs.items(), grid.T):
-            network = median_network(run.model)
-            word, max_n = language_of(network).deep_words(SHOWN_N)[0], run.recipe.max_n or 0
+            network = self.networks[name]
+            word, max_n = TASK.word(SHOWN_N), TASK.max_n
             plots.states(network, word, units=[counting_unit(network, word)], ax=above)
             plots.steps(network, SHOWN_N, ax=below)
             for ax in (above, below):
@@ -82,17 +107,20 @@ class Demo:
                 transform=below.get_xaxis_transform(),
             )
             title = f"{name}: counts to {show_reach(reach(network))}"
-            above.set_title(
-                f"{title} (the median of {len(run.model)} seeds)", pad=24, fontweight="bold"
-            )
+            detail = f"the median of {len(run.model)} seeds"
+            if name == EXACT:
+                detail = f"with an extra penalty; {detail}"
+                if proof := self.proofs[network.seeds[0]]:
+                    title = f"{name}: proved to {proof.bound:,}"
+            above.set_title(f"{title}\n({detail})", pad=24, fontweight="bold", fontsize=11)
         return figure
 
 
 def demo(seeds: int = SEEDS, progress: bool = True, **settings: Any) -> Demo:
-    """Train both cells. ``settings`` change both recipes alike."""
+    """Train all three. ``settings`` change their recipes alike."""
     return Demo(
         {
-            name: train("anbn", cell, seeds=seeds, progress=progress, **settings)
-            for name, cell in CELLS.items()
+            name: train(TASK, cell, recipe=recipe, seeds=seeds, progress=progress, **settings)
+            for name, (cell, recipe) in CONTENDERS.items()
         }
     )

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from numrnn.analysis import find_counters
 from numrnn.arguments import choose
-from numrnn.cells import cell_name
-from numrnn.inference import language_of, task_of, text_of
+from numrnn.cells import StackRNN, cell_name
+from numrnn.inference import language_of, network_of, task_of, text_of
 from numrnn.model import Model
 from numrnn.plots.coloured_text import text as coloured
+from numrnn.plots.machines import machine, stack
 from numrnn.plots.performance import accuracy
 from numrnn.plots.traces import gates, path, states
 from numrnn.tasks import Brackets, CountedLanguage
@@ -20,7 +22,13 @@ from numrnn.training import reach
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-KINDS = ("states", "gates", "path", "accuracy")
+KINDS = ("states", "gates", "path", "accuracy", "machine", "stack")
+_TRACES: dict[str, Callable[..., object]] = {
+    "states": states,
+    "gates": gates,
+    "path": path,
+    "stack": stack,
+}
 
 
 def median_network(model: Model) -> Model:
@@ -31,7 +39,7 @@ def median_network(model: Model) -> Model:
 def sheet(
     model: Model, word: str | None = None, kind: str = "all", seed: int | None = None
 ) -> Figure:
-    """A figure with one ``kind`` of plot, or all of them.
+    """A figure with one ``kind`` of plot, or with all that fit any network.
 
     Traces are those of the network of ``seed``, by default the median one, reading ``word``.
     """
@@ -43,12 +51,12 @@ def sheet(
     if seed is None:
         network = median_network(model) if has_reach else model[0]
     else:
-        network = _network_of(model, seed)
+        network = network_of(model, seed)
     if word is None:
         word = language_of(model).deep_words(12)[-1] if has_reach else task.words(task.sets[-1])[0]
-    kinds = (
-        [each for each in KINDS if each != "path" or model.hidden > 1] if kind == "all" else [kind]
-    )
+    second = "stack" if isinstance(model.cell, StackRNN) else "gates"
+    usual = ["states", second, *["path"] * (model.hidden > 1), "accuracy"]
+    kinds = usual if kind == "all" else [kind]
 
     side = 2 if kind == "all" else 1
     figure = Figure(figsize=(6.5 * side, 4.2 * side), layout="constrained")
@@ -56,9 +64,10 @@ def sheet(
         ax = figure.add_subplot(side, side, position)
         if each == "accuracy":
             accuracy(model, ax=ax)
+        elif each == "machine":
+            machine(network, ax=ax)
         else:
-            draw = states if each == "states" else gates if each == "gates" else path
-            draw(network, word, ax=ax)
+            _TRACES[each](network, word, ax=ax)
     title = f"{cell_name(model.cell)} on {task.name}"
     figure.suptitle(
         title + f", traces of seed {network.seeds[0]}" * (kind != "accuracy"), parse_math=False
@@ -75,7 +84,7 @@ def text_sheet(
     """
     from matplotlib.figure import Figure
 
-    network, task = model[0] if seed is None else _network_of(model, seed), text_of(model)
+    network, task = model[0] if seed is None else network_of(model, seed), text_of(model)
     text = (
         task.decode(task.known([text])[0])
         if text
@@ -99,11 +108,3 @@ def text_sheet(
             figure.add_subplot(len(panels), 1, position, title=title),
         )
     return figure
-
-
-def _network_of(model: Model, seed: int) -> Model:
-    if seed not in model.seeds:
-        raise ValueError(
-            f"The model has no seed {seed}. Choose from: {', '.join(map(str, model.seeds))}."
-        )
-    return model[model.seeds.index(seed)]

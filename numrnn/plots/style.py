@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
-# Okabe and Ito's palette, and two more from Paul Tol's.
+# Okabe and Ito's palette, and three more from Paul Tol's.
 PALETTE = [
     "#0072B2",
     "#D55E00",
@@ -22,6 +22,7 @@ PALETTE = [
     "#56B4E9",
     "#332288",
     "#882255",
+    "#999933",
     "#000000",
 ]
 GREY = "#777777"
@@ -30,13 +31,18 @@ MOST_LABELS = 64
 
 _CELLS = [
     "lstm", "gru", "mi-lstm", "mi-gru", "gru-reset-before", "peephole-lstm", "mi-rnn",
-    "decoupled-gru", "elman",
+    "decoupled-gru", "elman", "stack-rnn",
 ]  # fmt: skip
 
 
-def cell_colour(model: Model) -> str:
+def colour_of_cell(name: str) -> str:
     """The one colour that stands for this cell in every plot."""
-    return dict(zip(_CELLS, PALETTE)).get(cell_name(model.cell).partition(":")[0], GREY)
+    return dict(zip(_CELLS, PALETTE)).get(name.partition(":")[0], GREY)
+
+
+def cell_colour(model: Model) -> str:
+    """The colour of the model's cell."""
+    return colour_of_cell(cell_name(model.cell))
 
 
 def rule_style(ax: "Axes", label: str) -> dict[str, Any]:

@@ -127,5 +127,6 @@ def steps(model: Model, n: int, ax: Axes | None = None) -> Axes:
     rising = trace[len(task_of(model).boundary) :][:n, unit]
     ax = axes(ax)
     ax.bar(range(2, n + 1), np.abs(np.diff(rising)), color=cell_colour(model))
+    ax.locator_params(axis="x", integer=True)
     ax.set(xlabel="depth", ylabel=f"step of {name}[{unit}]")
     return ax

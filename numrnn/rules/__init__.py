@@ -6,6 +6,7 @@ import numpy as np
 
 from numrnn.arguments import resolve, spell
 from numrnn.arrays import Named
+from numrnn.inference import check_model
 from numrnn.model import Model
 from numrnn.noise import Noise
 from numrnn.rules.base import Rule
@@ -73,8 +74,12 @@ def gradient(
     >>> np.allclose(backwards["U_z"], forwards["U_z"])
     True
     """
+    check_model(model)
     episode = Episode(model, batch, rng if isinstance(rng, Noise) else Noise(model, rng))
-    grads = get_rule(rule).gradient(episode)
+    with np.errstate(over="ignore", invalid="ignore"):
+        grads = get_rule(rule).gradient(episode)
+    if not np.isfinite(episode.readout.loss).all():
+        model.check_finite()
     return model.unstack(episode.readout.loss), {
         name: model.unstack(g) for name, g in grads.items()
     }

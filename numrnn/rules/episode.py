@@ -7,11 +7,12 @@ import numpy as np
 from numrnn.arrays import Array, Named
 from numrnn.cells.symbols import Symbols, add_outer_sums
 from numrnn.inference import check_width
+from numrnn.limits import check_fits
 from numrnn.model import Model
 from numrnn.network import Cursor, Network
 from numrnn.noise import Noise
 from numrnn.readout import Readout
-from numrnn.rules.tape import record
+from numrnn.rules.tape import record, tape_bytes
 from numrnn.step import Step
 from numrnn.tasks import Batch
 
@@ -75,7 +76,8 @@ class Episode:
         self.batch = batch
         self.noise = noise or Noise(model)
         self.cursor = cursor or Cursor()
-        self.net = Network(model)
+        # A run that is carried on keeps the stack that it started with.
+        self.net = Network(model, batch.inputs.shape[1] if self.cursor.steps == 0 else 0)
         self.readout = Readout(self.net, self.noise, dropout)
         self.sum = GradientSum(self.net)
         self.counted = batch.mask
@@ -94,6 +96,10 @@ class Episode:
     def unroll(self) -> tuple[list[Step], Array]:
         """Every step, and q ``(time, S, seeds, batch)``."""
         if self._unrolled is None:
+            needed = tape_bytes(self.net, self.counted.size)
+            check_fits(
+                needed, "Keeping every step", "Use a smaller batch, or fewer steps, units or seeds."
+            )
             steps = record(self.steps())
             weights = self.counted / self.count
             self._unrolled = steps, self.readout.score(steps, self.batch.targets, weights)

@@ -36,6 +36,11 @@ class Inverse:
     def matching(self, net: Network) -> "Inverse":
         """The inverses of ``net``'s seeds, which may be only some of those trained."""
         known = set(net.model.seeds) <= set(self.seeds)
+        if known and net.depths and self.params["V2"].shape[1] < net.size:
+            raise ValueError(
+                "DTP's inverse needs a stack of one size. Give the cell a depth= of at least the "
+                f"longest training string, here {max(net.depths.values())} or more."
+            )
         if not known or self.params["V1"].shape[2] != net.size + net.model.inputs + 1:
             raise ValueError("This DTP learned its inverse for another model. Use a new DTP().")
         chosen = [self.seeds.index(k) for k in net.model.seeds]

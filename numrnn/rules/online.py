@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from numrnn.arrays import Array, Named
+from numrnn.limits import check_fits
 from numrnn.network import Network
 from numrnn.noise import Noise
 from numrnn.rules.base import Rule
 from numrnn.rules.episode import Episode
 from numrnn.step import Step
 
-MOST_BYTES = 8 * 2**30
-WORKING_COPIES = 3  # the old influence, the new one and a term on its way between them
+WORKING_COPIES = 4  # the old influence, the new one, and terms on their way between them
 
 
 class OnlineRule(Rule):
@@ -50,10 +50,9 @@ class OnlineRule(Rule):
     def zeros(self, net: Network, shapes: Sequence[tuple[int, ...]]) -> list[Array]:
         """Arrays of these shapes, unless working with them would take too much memory."""
         needed = WORKING_COPIES * sum(map(math.prod, shapes)) * net.dtype.itemsize
-        if needed > MOST_BYTES:
-            raise MemoryError(
-                f"{type(self).__name__} would need about {needed / 2**30:,.0f} GiB here, and the "
-                f"limit is {MOST_BYTES // 2**30} GiB. Use fewer units or seeds, a smaller batch, "
-                "or a cheaper rule."
-            )
+        check_fits(
+            needed,
+            type(self).__name__,
+            "Use fewer units, seeds or strings in a batch, or a cheaper rule.",
+        )
         return [np.zeros(shape, net.dtype) for shape in shapes]

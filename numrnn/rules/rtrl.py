@@ -36,15 +36,20 @@ class RTRL(OnlineRule):
         J_T, q = by_sequence(J.swapaxes(0, 1)), by_sequence(q[:, None])
         gradients = []
         for M_T, D, v in zip(influence, Ds, step.inputs):
-            D_T, v = by_sequence(D.swapaxes(0, 1)), by_sequence(v[:, None])
-            flat = M_T.reshape(*J_T.shape[:2], -1, len(J))  # the same numbers, a row per weight
-            g = np.empty(flat.shape[:3], flat.dtype)
-            for k in _in_cache(M_T):
-                F_T = np.einsum("sbj,sbik->sbjik", v[k][..., 0], D_T[k])
-                np.add(flat[k] @ J_T[k], F_T.reshape(flat[k].shape), out=flat[k])
-                g[k] = (flat[k] @ q[k])[..., 0]
-            gradients.append(g.sum(axis=1).reshape(len(g), *M_T.shape[2:4]).swapaxes(1, 2))
+            D_T, v = by_sequence(D.swapaxes(0, 1)), by_sequence(v[None])[..., 0, :]
+            g = np.empty(M_T.shape[:-1], M_T.dtype)
+            for part in _in_cache(M_T):
+                g[part] = update(M_T[part], J_T[part], D_T[part], v[part], q[part])
+            gradients.append(g.sum(axis=1).swapaxes(1, 2))
         return influence, gradients
+
+
+def update(M_T: Array, J_T: Array, D_T: Array, v: Array, q: Array) -> Array:
+    """M ← J M + F in place, for each seed s and sequence b. Returns Mᵀq."""
+    F_T = np.einsum("sbik,sbj->sbjik", D_T, v)
+    by_weight = (*q.shape[:2], -1, q.shape[2])  # the axes j and i as one
+    np.add((M_T.reshape(by_weight) @ J_T).reshape(M_T.shape), F_T, out=M_T)
+    return (M_T.reshape(by_weight) @ q).reshape(M_T.shape[:-1])
 
 
 def _in_cache(M: Array) -> list[tuple[slice, slice]]:

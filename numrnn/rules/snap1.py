@@ -62,10 +62,12 @@ def _reached(net: Network) -> list[Array]:
     A zero derivative may be an accident of the weights. NaN survives even multiplication by
     zero, so pulling NaN back finds every path that the cell's structure allows.
     """
-    model = net.model
     step = net.step(net.encode(np.zeros((1, 1), int))[0], net.start(1))
-    numbers = np.arange(model.layers * model.hidden).reshape(model.layers, 1, model.hidden)
-    unit = numbers.repeat(len(model.cell.states), axis=1).ravel()
+    unit = np.arange(net.size)[:, None, None]
+    for parts in net.parts:  # the h and c of a unit share a number, and a stack's cells do not
+        for name in parts.keys() - net.depths.keys():
+            unit[parts[name]] = unit[parts["h"]]
+    unit = unit.ravel()
     probes = np.where(unit[:, None] == unit, np.nan, 0).astype(net.dtype)
     with np.errstate(invalid="ignore"):
         _, deltas = step.pull(probes[..., None, None].repeat(net.seeds, axis=2))

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from numrnn.cells.symbols import MOST_ONE_HOT
+from numrnn.network import Network
 from numrnn.step import Step
 
 MOST_STEPS_KEPT = 256
@@ -19,6 +21,16 @@ _last_tape: list[Step] = []
 # glibc keeps freed memory up to twice the largest block that it has seen freed, which may
 # be at most 32 MiB (see M_MMAP_THRESHOLD in mallopt(3)). This block is never touched.
 np.empty(31 * 2**20, np.uint8)
+
+
+def tape_bytes(net: Network, positions: int) -> int:
+    """About what a sweep holds, for this many steps of all its sequences together."""
+    model = net.model
+    numbers = 4 * net.size + 2 * sum(rows for rows, _ in net.map_shapes) + 5 * model.outputs
+    numbers += 2 * min(model.inputs, MOST_ONE_HOT) + 2 * model.hidden
+    if model.memory:
+        numbers += model.memory.capacity * (2 * model.hidden + 3)
+    return positions * net.seeds * numbers * net.dtype.itemsize
 
 
 def record(steps: Iterable[Step]) -> list[Step]:

@@ -7,20 +7,22 @@ from collections.abc import Callable
 from typing import TypeGuard
 
 from numrnn.arguments import choose, options_of, resolve, simplify, with_options
-from numrnn.tasks.base import Task
+from numrnn.files import FilePath
+from numrnn.tasks.base import Task, abbreviate
 from numrnn.tasks.batch import Batch
 from numrnn.tasks.brackets import Brackets, Dyck, Shuffle
 from numrnn.tasks.copy import Copy
 from numrnn.tasks.corpora import CORPORA, read_text, text_file
-from numrnn.tasks.files import FilePath, read_words
+from numrnn.tasks.counters import Counters
+from numrnn.tasks.files import read_words
 from numrnn.tasks.language import CountedLanguage, Language, SampledLanguage
 from numrnn.tasks.letters import AnBn, AnBnCn, AnBnCnDn
 from numrnn.tasks.text import Corpus, Text
 
 __all__ = [
-    "AnBn", "AnBnCn", "AnBnCnDn", "Batch", "Brackets", "Copy", "Corpus", "CountedLanguage", "Dyck",
-    "Language", "SampledLanguage", "Shuffle", "Task", "Text", "generated_task", "get_task",
-    "read_text", "read_words", "task_name",
+    "AnBn", "AnBnCn", "AnBnCnDn", "Batch", "Brackets", "Copy", "Corpus", "CountedLanguage",
+    "Counters", "Dyck", "Language", "SampledLanguage", "Shuffle", "Task", "Text", "abbreviate",
+    "generated_task", "get_task", "read_text", "read_words", "task_name",
 ]  # fmt: skip
 
 TASKS: dict[str, Callable[..., Task]] = {
@@ -43,20 +45,18 @@ def get_task(
 ) -> Task:
     """The task with this name, an instance of this class, or the text in this file.
 
-    ``data`` is a local copy of "ptb" or "text8". ``encoding`` is that of a file, if not UTF-8.
+    ``data`` is a file of a language's words to train on, or a local copy of "ptb" or "text8".
+    ``encoding`` is that of a file of your own, if not UTF-8.
     """
     if _is_file(task):
         if data is not None:
-            raise ValueError(
-                "data names a copy of ptb or text8. A file of your own is the task itself."
-            )
+            raise ValueError("A text file is the task itself, and takes no data. Leave data out.")
         return text_file(task, encoding)
-    if encoding is not None:
-        raise ValueError("encoding applies only where the task is a file.")
-    if isinstance(task, str) and simplify(task) in CORPORA:
+    is_corpus = isinstance(task, str) and simplify(task) in CORPORA
+    if encoding is not None and (data is None or is_corpus):
+        raise ValueError("encoding applies only to a file of your own. Leave it out.")
+    if isinstance(task, str) and is_corpus:
         return CORPORA[simplify(task)](data)
-    if data is not None:
-        raise ValueError("data names a copy of ptb or text8, and applies to no other task.")
     found = generated_task(task) if isinstance(task, str) else resolve("task", task, Task, TASKS)  # type: ignore[type-abstract]
     alphabet = getattr(found, "alphabet", "")
     if not alphabet or len(set(alphabet)) < len(alphabet) or found.boundary not in alphabet:
@@ -64,7 +64,11 @@ def get_task(
             f", with the boundary symbol {found.boundary!r} among them" if found.boundary else ""
         )
         raise ValueError(f"{found.name}.alphabet must be a string of distinct symbols{start}.")
-    return found
+    if data is None:
+        return found
+    if not isinstance(found, Language):
+        raise ValueError(f"{found.name} takes no data. Only the languages, ptb and text8 do.")
+    return found.with_words(read_words(data, found, encoding, only_words=True))
 
 
 def task_name(task: Task) -> str:

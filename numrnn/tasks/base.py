@@ -1,13 +1,17 @@
 """What every task has: an alphabet, targets for its strings, and named sets of them."""
 
+import copy
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from numrnn.arguments import choose, whole_number
 from numrnn.arrays import Array
 from numrnn.tasks.batch import Batch
+
+SYMBOLS_PER_WINDOW = 2**15
 
 
 class Task(ABC):
@@ -20,6 +24,9 @@ class Task(ABC):
 
     boundary = ""
     """A symbol that is fed before every string. Users never type it."""
+
+    own_words: tuple[str, ...] = ()
+    """A user's strings, which take the place of the generated training set."""
 
     @property
     def name(self) -> str:
@@ -43,30 +50,76 @@ class Task(ABC):
         key = choose("set", name, self.sets), whole_number("data_seed", data_seed, least=0)
         made = vars(self).setdefault("_made", {})
         if key not in made:
-            made[key] = self.generate(*key)
+            made[key] = self._from_own(*key) if self.own_words else self.generate(*key)
         return list(made[key])
+
+    def with_words(self, words: Sequence[str]) -> "Task":
+        """The same task, but trained and validated on these strings."""
+        other = self.without_data()
+        vars(other)["own_words"] = tuple(dict.fromkeys(words))
+        return other
+
+    def _from_own(self, name: str, data_seed: int) -> list[str]:
+        """A tenth is held out for validation. The test sets are generated, and overlap neither."""
+        order = np.random.default_rng(data_seed).permutation(len(self.own_words))
+        held = len(order) // 10 * ("validation" in self.sets)
+        if name == "train" or (name == "validation" and held):
+            return [self.own_words[k] for k in (order[held:] if name == "train" else order[:held])]
+        own = set(self.own_words)
+        generated = self.with_words(()).words(name, data_seed)
+        return [word for word in generated if word not in own] or generated
+
+    def without_data(self) -> "Task":
+        """The same task, small enough to send to another process."""
+        bare = copy.copy(self)
+        vars(bare).pop("_made", None)
+        return bare
 
     def batch(self, words: str | Sequence[str]) -> Batch:
         """The strings as inputs, with their targets."""
         ids, lengths = self.encode([words] if isinstance(words, str) else words)
         return Batch(ids, self.targets(ids), lengths)
 
+    def lengths(self, words: Sequence[str]) -> Array:
+        """The number of inputs in each string, the boundary included."""
+        lengths = np.array([len(word) for word in words], np.int64) + len(self.boundary)
+        if len(words) == 0 or lengths.min() == 0:
+            raise ValueError("Nothing to read: give at least one string, of at least one symbol.")
+        return lengths
+
     def encode(self, words: Sequence[str]) -> tuple[Array, Array]:
         """Ids ``(batch, time)``, padded with zeros, and lengths. Both include the boundary."""
-        lengths = np.array([len(word) for word in words], dtype=np.int64)
-        if len(words) == 0 or (lengths + len(self.boundary)).min() == 0:
-            raise ValueError("Nothing to read: give at least one string, of at least one symbol.")
-        text = "".join(words)
+        lengths = self.lengths(words)
+        return self._window(words, lengths, 0, lengths.max())[0], lengths
+
+    def windows(self, words: Sequence[str]) -> Iterator[tuple[Array, Array]]:
+        """Ids and where they are real, each ``(batch, time)``, for a few steps at a time."""
+        lengths = self.lengths(words)
+        size = max(SYMBOLS_PER_WINDOW // len(words), 64)
+        for start in range(0, lengths.max(), size):
+            yield self._window(words, lengths, start, min(start + size, lengths.max()))
+
+    def pieces(self, words: Sequence[str]) -> Iterator[tuple[Array, Array, Array]]:
+        """Ids, where they are real, and targets, in consecutive pieces: here, a single one."""
+        batch = self.batch(words)
+        yield batch.inputs, batch.mask, batch.targets
+
+    def _window(
+        self, words: Sequence[str], lengths: Array, start: int, stop: int
+    ) -> tuple[Array, Array]:
+        skip = len(self.boundary)
+        text = "".join([word[max(start - skip, 0) : stop - skip] for word in words])
         if not set(text) <= set(self.symbols):
             raise ValueError(next(filter(None, map(self.complaint, words))))
-        codes, alphabet = code_points(text), code_points(self.alphabet)
+        alphabet = code_points(self.alphabet)
         id_of = np.zeros(alphabet.max() + 1, np.int32)
         id_of[alphabet] = range(len(alphabet))
-        ids = np.zeros((len(words), lengths.max()), np.int32)
-        ids[np.arange(ids.shape[1]) < lengths[:, None]] = id_of[codes]
-        if self.boundary:
-            return np.insert(ids, 0, self.alphabet.index(self.boundary), axis=1), lengths + 1
-        return ids, lengths
+        steps = np.arange(start, stop)
+        real = steps < lengths[:, None]
+        ids = np.zeros(real.shape, np.int32)
+        ids[real & (steps >= skip)] = id_of[code_points(text)]
+        ids[:, steps < skip] = self.alphabet.index(self.boundary)
+        return ids, real
 
     @property
     def symbols(self) -> str:
@@ -84,6 +137,13 @@ class Task(ABC):
                     f"Choose from: {' '.join(symbols)}{note}"
                 )
         return ""
+
+
+def abbreviate(word: str, most: int = 60) -> str:
+    """``word`` for a message, with a long run of one symbol written as ``a×300``."""
+    short = re.sub(r"(.)\1{7,}", lambda run: f" {run[1]}×{len(run[0])} ", word)
+    short = " ".join(short.split())
+    return short[:most] + "…" * (len(short) > most)
 
 
 def code_points(text: str) -> Array:

@@ -1,11 +1,15 @@
 """Sequences of different lengths, padded to one array."""
 
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from numrnn.arrays import Array
+
+SYMBOLS_PER_BATCH = 1_000_000
+SPARE_STEPS = 500
 
 
 class Batch:
@@ -60,6 +64,26 @@ class Batch:
             sequence, step = np.argwhere(~np.isfinite(array))[0][:2]
             raise ValueError(f"{name} hold NaN or infinity at step {step} of sequence {sequence}.")
         return array
+
+
+def like_lengths(
+    words: Sequence[str], most: Callable[[int], int] = lambda longest: SYMBOLS_PER_BATCH // longest
+) -> Iterator[tuple[list[int], list[str]]]:
+    """The words in groups that need little padding, longest first, with their positions.
+
+    ``most`` gives the size of a group from the length of its longest input.
+    """
+    if isinstance(words, str) or len(words) == 0 or not all(isinstance(w, str) for w in words):
+        raise ValueError("Give a list of strings, with at least one in it.")
+    order = sorted(range(len(words)), key=lambda k: -len(words[k]))
+    start = 0
+    while start < len(order):
+        longest = len(words[order[start]]) + 1
+        chosen = order[start : start + max(most(longest), 1)]
+        # One very long word must not make thousands of short ones wait for it.
+        chosen = [k for k in chosen if len(words[k]) + SPARE_STEPS >= longest // 2]
+        yield chosen, [words[k] for k in chosen]
+        start += len(chosen)
 
 
 def _sequences(name: str, given: ArrayLike) -> Array:

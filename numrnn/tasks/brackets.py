@@ -4,7 +4,6 @@ Type j opens with id 2j and closes with id 2j + 1. Openers are always legal.
 """
 
 import math
-from abc import abstractmethod
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,6 +12,7 @@ import numpy as np
 from numrnn.arguments import flag, whole_number
 from numrnn.arrays import Array
 from numrnn.tasks import grammar
+from numrnn.tasks.counters import Counters
 from numrnn.tasks.language import SampledLanguage
 
 BRACKETS = "()[]{}<>" + "".join(letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz")
@@ -39,14 +39,11 @@ class Brackets(SampledLanguage):
     def alphabet(self) -> str:  # type: ignore[override]
         return BRACKETS[: 2 * self.types]
 
-    @abstractmethod
-    def may_close(self, ids: Array) -> Array:
-        """``(batch, time, types)``: whether each type may close after each step."""
-
-    def targets(self, ids: Array) -> Array:
-        legal = np.ones((*ids.shape, 2 * self.types), bool)
-        legal[..., 1::2] = self.may_close(ids)
-        return legal
+    def _depths(self) -> Counters:
+        """One count for each type, under which any type that is open may close."""
+        names = [f"depth of {self.alphabet[k : k + 2]}" for k in range(0, 2 * self.types, 2)]
+        changes = np.kron(np.eye(self.types, dtype=int), [[1], [-1]])
+        return Counters(names, changes, lambda last, is_open: _with_openers(is_open))
 
     def can_start(self, first: Array) -> Array:
         return first % 2 == 0
@@ -55,18 +52,27 @@ class Brackets(SampledLanguage):
         return np.asarray(~legal[..., 1::2].any(axis=-1))
 
     def depths(self, word: str) -> dict[str, Array]:
-        inputs, pairs = np.array(list(word)), zip(self.alphabet[::2], self.alphabet[1::2])
-        return {
-            f"depth of {a}{b}": np.cumsum(inputs == a) - np.cumsum(inputs == b)
-            for a, b in pairs
-            if a in word
-        }
+        return self._depths().of(self.encode([word])[0][0])
 
     def deep_words(self, n: int) -> list[str]:
         """Depth n in each type alone, and in all types by turns."""
         openers, closers = self.alphabet[::2], self.alphabet[1::2]
         alone = [opener * n + closer * n for opener, closer in zip(openers, closers)]
         return list(dict.fromkeys([*alone, (openers * n)[:n] + (closers * n)[:n][::-1]]))
+
+    def long_words(self, length: int) -> dict[str, str]:
+        openers, closers = self.alphabet[::2], self.alphabet[1::2][::-1]
+        rounds = max(1, length // len(self.alphabet))
+        low, high = rounds // 2, rounds - rounds // 2
+        tooth = math.isqrt(rounds)
+        return super().long_words(length) | {
+            "flat": self.alphabet * rounds,
+            "zigzag at a height": openers * low + (openers + closers) * high + closers * low,
+            "zigzag from zero": (openers * tooth + closers * tooth) * (rounds // tooth),
+            "random": self.draw(
+                1, max(length // 2 * 2, 2), max(length, 2), np.random.default_rng(0)
+            )[0],
+        }
 
     def count_words(self, shortest: int, longest: int) -> float:
         if longest > 100 and (shortest < longest or longest % 2 == 0):
@@ -104,7 +110,12 @@ class Brackets(SampledLanguage):
 class Dyck(Brackets):
     """Only the innermost open bracket may close. From two types on, that needs a stack."""
 
-    def may_close(self, ids: Array) -> Array:
+    def counters(self) -> Counters | None:
+        return self._depths() if self.types == 1 else None
+
+    def targets(self, ids: Array) -> Array:
+        if self.types == 1:
+            return super().targets(ids)
         opens = ids % 2 == 0
         depth = np.cumsum(np.where(opens, 1, -1), axis=1)
         # The innermost open bracket is the latest opener that reached the present depth.
@@ -114,7 +125,7 @@ class Dyck(Brackets):
         opener = np.empty_like(by_depth)
         np.put_along_axis(opener, by_depth, np.take_along_axis(by_depth, latest, axis=1), axis=1)
         innermost = np.where(depth > 0, np.take_along_axis(ids, opener, axis=1) // 2, -1)
-        return innermost[..., None] == np.arange(self.types)
+        return _with_openers(innermost[..., None] == np.arange(self.types))
 
 
 @dataclass(frozen=True)
@@ -131,9 +142,8 @@ class Shuffle(Brackets):
         super().__post_init__()
         flag("crossing", self.crossing)
 
-    def may_close(self, ids: Array) -> Array:
-        change = np.kron(np.eye(self.types, dtype=np.int8), np.array([[1], [-1]], np.int8))
-        return np.cumsum(change[ids], axis=1, dtype=np.int32) > 0
+    def counters(self) -> Counters | None:
+        return self._depths()
 
     def count_with_pairs(self, n: int) -> int:
         if not self.crossing:
@@ -157,6 +167,12 @@ class Shuffle(Brackets):
         ids = np.empty(len(opens), np.int64)
         ids[places] = 2 * (part % self.types) + ~opens
         return ids
+
+
+def _with_openers(may_close: Array) -> Array:
+    legal = np.ones((*may_close.shape[:-1], 2 * may_close.shape[-1]), bool)
+    legal[..., 1::2] = may_close
+    return legal
 
 
 def _catalan(n: int) -> int:

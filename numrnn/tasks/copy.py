@@ -7,6 +7,7 @@ import numpy as np
 
 from numrnn.arguments import whole_number
 from numrnn.arrays import Array
+from numrnn.limits import limited
 from numrnn.tasks.base import Task
 
 SHARES = {"train": 0.8, "validation": 0.1, "test": 0.1}
@@ -33,7 +34,7 @@ class Copy(Task):
     sets = tuple(SHARES)
 
     def __post_init__(self) -> None:
-        whole_number("delay", self.delay, least=0)
+        limited("delay", self.delay, least=0)
         if whole_number("letters", self.letters) > 26:
             raise ValueError(f"There are 26 letters at most, not {self.letters}.")
         if not 10 <= self.letters ** min(whole_number("length", self.length), 64) < 2**63:

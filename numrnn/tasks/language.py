@@ -1,14 +1,19 @@
 """Formal languages as tasks: after each symbol, say which symbols may come next."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from numrnn.arguments import whole_number
 from numrnn.arrays import Array
+from numrnn.limits import check_fits, limited
 from numrnn.tasks.base import Task
+from numrnn.tasks.batch import like_lengths
+from numrnn.tasks.counters import Counters
+
+BYTES_TO_DRAW = 100  # for each symbol, while it is being drawn
 
 
 class Language(Task):
@@ -16,10 +21,20 @@ class Language(Task):
 
     The boundary symbol S is fed first, and is legal next wherever a word may end. To define
     a language, subclass :class:`CountedLanguage` or :class:`SampledLanguage`, give its
-    ``alphabet``, and write either ``next_symbols`` or, for speed, ``targets``.
+    ``alphabet``, and write one of ``next_symbols``, ``targets`` and ``counters``.
     """
 
     boundary = "S"
+
+    def __init_subclass__(cls) -> None:
+        # A subclass with targets of its own is another language, which inherited counts would hide.
+        definitions = {"targets", "next_symbols", "counters"}
+        if "counters" not in next(vars(k) for k in cls.__mro__ if definitions & vars(k).keys()):
+            cls.counters = Language.counters  # type: ignore[method-assign]
+
+    def counters(self) -> Counters | None:
+        """The counts that decide the targets, if any do. Proofs and streaming need them."""
+        return None
 
     def next_symbols(self, prefix: str) -> str:
         """The symbols that may follow ``prefix``, the boundary among them if it is a word."""
@@ -27,6 +42,8 @@ class Language(Task):
 
     def targets(self, ids: Array) -> Array:
         """``(batch, time, alphabet)``: true where a symbol is legal after each step."""
+        if counters := self.counters():
+            return counters.legal(ids, counters.counts(ids) > 0)
         legal = np.zeros((*ids.shape, len(self.alphabet)), bool)
         skip = len(self.boundary)
         for row, inputs in zip(legal, ids):
@@ -41,6 +58,16 @@ class Language(Task):
                     break
         return legal
 
+    def pieces(self, words: Sequence[str]) -> Iterator[tuple[Array, Array, Array]]:
+        """With counters, in memory that does not grow with the strings' length."""
+        if (counters := self.counters()) is None:
+            yield from super().pieces(words)
+            return
+        counts = np.zeros((1, 1, 1), np.int64)
+        for ids, real in self.windows(words):
+            counts = counts[:, -1:] + counters.counts(ids)
+            yield ids, real, counters.legal(ids, counts > 0)
+
     def can_start(self, first: Array) -> Array:
         """Whether each first input can start a word. No prediction comes before it."""
         return np.ones(first.shape, bool)
@@ -49,27 +76,42 @@ class Language(Task):
         """Whether a set of legal next symbols, ``(…, alphabet)``, marks the end of a word."""
         return legal[..., self.alphabet.index(self.boundary)]
 
-    def follows(self, ids: Array, lengths: Array, legal: Array) -> Array:
-        """Whether each string is a word, going by ``legal``, ``(…, batch, time, alphabet)``."""
-        strings, steps = np.arange(len(ids)), np.arange(ids.shape[1] - 1)
-        allowed = legal[..., strings[:, None], steps, ids[:, 1:]] | (steps + 1 >= lengths[:, None])
-        complete = self.is_complete(legal[..., strings, lengths - 1, :])
-        return self.can_start(ids[:, 0]) & allowed.all(axis=-1) & complete
+    def follows(self, pieces: Iterable[tuple[Array, Array, Array]]) -> Array:
+        """Whether each string is a word, going by the symbols said to be legal after each step.
+
+        Each piece holds ids, where they are real, and ``legal``, ``(…, batch, time, alphabet)``.
+        """
+        so_far, last = np.True_, self.can_start(np.arange(len(self.alphabet)))
+        for ids, real, legal in pieces:
+            first = np.broadcast_to(last, legal[..., 0, :].shape)[..., None, :]
+            before = np.concatenate([first, legal], axis=-2)
+            strings, steps = np.arange(len(ids)), np.arange(ids.shape[1])
+            so_far = so_far & (before[..., strings[:, None], steps, ids] | ~real).all(axis=-1)
+            last = before[..., strings, real.sum(axis=1), :]
+        return so_far & self.is_complete(last)
 
     def contains(self, words: Sequence[str]) -> Array:
         """Whether each string is a word of the language."""
-        ids, lengths = self.encode(words)
-        return self.follows(ids, lengths, self.targets(ids))
+        inside = np.empty(len(words), bool)
+        for chosen, some in like_lengths(words):
+            inside[chosen] = self.follows(self.pieces(some))
+        return inside
 
     def depths(self, word: str) -> dict[str, Array]:
         """The true counts after each input, by label, for plots to show beside the states."""
-        return {}
+        counters = self.counters()
+        return counters.of(self.encode([word])[0][0]) if counters else {}
 
     def deep_words(self, n: int) -> list[str]:
         """The words that a network must get right to reach ``n``."""
         raise ValueError(
             f"{self.name} has no measure of reach. Define deep_words(n) to give it one."
         )
+
+    def long_words(self, length: int) -> dict[str, str]:
+        """Words of about this length, by name, that strain a network in different ways."""
+        n = max(1, length // len(self.deep_words(1)[0]))
+        return {f"deep {k + 1}": word for k, word in enumerate(self.deep_words(n))}
 
 
 @dataclass(frozen=True)
@@ -81,7 +123,7 @@ class CountedLanguage(Language):
     sets = ("train",)
 
     def __post_init__(self) -> None:
-        whole_number("max_n", self.max_n)
+        limited("max_n", self.max_n)
 
     @abstractmethod
     def word(self, n: int) -> str:
@@ -141,13 +183,14 @@ class SampledLanguage(Language):
     ) -> list[str]:
         """``count`` distinct random words of these lengths, none of them in ``exclude``."""
         count, shortest = whole_number("count", count), whole_number("shortest", shortest)
-        longest = whole_number("longest", longest, least=shortest)
+        longest = limited("longest", longest, least=shortest)
         rng, exclude = np.random.default_rng(rng), set(exclude)
         request = f"{count} distinct {self.name} words of length {shortest}-{longest}"
         remedy = "Ask for fewer words, or allow longer ones."
         if (available := self.count_words(shortest, longest)) < count:
             raise ValueError(f"Cannot draw {request}: there are only {available}. {remedy}")
 
+        check_fits(BYTES_TO_DRAW * count * (shortest + 10), f"Drawing {request}", "Ask for fewer.")
         found: dict[str, None] = {}
         drawn = fruitless = 0
         while len(found) < count:

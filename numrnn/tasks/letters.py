@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from numrnn.arrays import Array
+from numrnn.tasks.counters import Counters
 from numrnn.tasks.language import CountedLanguage
 
 
@@ -23,22 +24,18 @@ class Letters(CountedLanguage):
     def word(self, n: int) -> str:
         return "".join(letter * n for letter in self.symbols)
 
-    def depths(self, word: str) -> dict[str, Array]:
-        inputs = np.array([self.boundary, *word])
-        return {
-            f"#{a} − #{b}": np.cumsum(inputs == a) - np.cumsum(inputs == b)
-            for a, b in pairwise(self.symbols)
-        }
+    def counters(self) -> Counters:
+        size, S, a = len(self.alphabet), 0, 1
 
-    def targets(self, ids: Array) -> Array:
-        S, a, b = 0, 1, 2
-        counts = np.cumsum(ids[..., None] == np.arange(len(self.alphabet)), axis=1, dtype=np.int32)
-        so_far = np.take_along_axis(counts, ids[..., None], axis=2)[..., 0]
-        block_is_full = so_far == counts[..., a]
-        following = np.where(ids == S, a, (ids + block_is_full) % len(self.alphabet))
-        legal = following[..., None] == np.arange(len(self.alphabet))
-        legal[ids == a, a : b + 1] = True
-        return legal
+        def legal(last: Array, positive: Array) -> Array:
+            # A letter goes on while it is behind the one before, and then gives way to the next.
+            behind = (positive & (last[..., None] == np.arange(2, size))).any(axis=-1)
+            following = np.where(behind, last, (last + 1) % size)[..., None] == np.arange(size)
+            following[..., a] = (last == S) | (last == a)
+            return following
+
+        changes = np.eye(size, size - 2, -1, int) - np.eye(size, size - 2, -2, int)
+        return Counters([f"#{x} − #{y}" for x, y in pairwise(self.symbols)], changes, legal)
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,9 @@ class Text(Task):
     def words(self, name: str = "train", data_seed: int = 0) -> list[str]:
         raise ValueError(f"{self.name} is a running text, and has no sets of strings.")
 
+    def without_data(self) -> "Text":
+        return Text(self.name, self.alphabet)
+
     def targets(self, ids: Array) -> Array:
         return ids[:, 1:]
 

@@ -8,10 +8,11 @@ from numrnn.training.schedules import Cosine, Patience, Schedule
 from numrnn.training.scores import Scores, evaluate
 from numrnn.training.start import get_recipe, train
 from numrnn.training.stream import Stream
+from numrnn.training.sweeps import Sweep, sweep
 from numrnn.training.updater import Updater
 
 __all__ = [
     "SGD", "Adam", "Cosine", "Momentum", "Optimizer", "Patience", "RMSprop", "Recipe", "Run",
-    "Schedule", "Scores", "Stream", "Updater", "accuracy", "bits_per_character", "correct",
-    "evaluate", "get_recipe", "reach", "train",
+    "Schedule", "Scores", "Stream", "Sweep", "Updater", "accuracy", "bits_per_character", "correct",
+    "evaluate", "get_recipe", "reach", "sweep", "train",
 ]  # fmt: skip

@@ -3,11 +3,14 @@
 A checkpoint is a model file with the rest of the training state added, so ``nr.load`` opens it.
 """
 
+import os
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,32 +18,44 @@ import numpy as np
 
 from numrnn import storage
 from numrnn.arrays import Named
+from numrnn.files import FilePath, check_destination
+from numrnn.fingerprint import fingerprint
 from numrnn.rules import rule_name
-from numrnn.tasks.files import FilePath
 from numrnn.training.trainer import Trainer
 
 SECONDS_BETWEEN_SAVES = 30.0
 
 
 class Checkpoint:
-    """The file at ``path``. If it exists, ``trainer`` is taken to where it left off."""
+    """The file at ``path``. If it exists, ``trainer`` is taken to where it left off.
 
-    def __init__(self, path: FilePath, trainer: Trainer) -> None:
-        storage.check_destination(path)
+    With no path, nothing is written unless Ctrl-C is pressed, and then to a new file.
+    """
+
+    def __init__(self, path: FilePath | None, trainer: Trainer) -> None:
         self.path, self.trainer = path, trainer
         self.saved_at = time.monotonic()
+        if path is not None:
+            check_destination(path)
+            if Path(path).exists():
+                self._resume(path)
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """All that has to be the same for training to carry on."""
+        model, recipe, rule = self.trainer.model, self.trainer.recipe, self.trainer.rule
         settings = {
-            **storage.describe(trainer.model),
-            **trainer.recipe.as_dict(),
-            "rule": rule_name(trainer.rule),
-            "data": trainer.feed.digest(),
+            **storage.describe(model),
+            **recipe.as_dict(),
+            "rule": rule_name(rule),
+            "data": self.trainer.feed.digest(),
+            "code": fingerprint(*map(type, [model.cell, rule, recipe.optimizer, recipe.schedule])),
         }
-        self.settings = {name: str(value) for name, value in settings.items() if name != "version"}
-        if Path(path).exists():
-            self._resume()
+        return {name: str(value) for name, value in settings.items() if name != "version"}
 
     def save(self) -> None:
         """Write the file, all at once or not at all."""
+        self.path = self.path or _new_file()
         arrays = dict(self.trainer.model.params)
         training = {"settings": self.settings, "state": _pack(self.trainer.state(), arrays)}
         storage.write_archive(
@@ -63,27 +78,31 @@ class Checkpoint:
             pressed.append(True)
 
         def between_updates() -> None:
-            if (
-                pressed
-                or self.trainer.progress >= 1
+            due = (
+                self.trainer.progress >= 1
                 or time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES
-            ):
+            )
+            if pressed or (self.path and due):
                 self.save()
             if pressed:
                 raise KeyboardInterrupt(
-                    f"Training is saved in {self.path}. Run it again to resume."
+                    f"Training is saved in {self.path}, which nr.load opens. To resume, run it "
+                    "again with that file as the checkpoint."
                 )
 
-        hears_signals = threading.current_thread() is threading.main_thread()
-        usual = signal.signal(signal.SIGINT, note) if hears_signals else None
+        # Only the main thread hears signals, and a program's own handler is left in charge.
+        ours = threading.current_thread() is threading.main_thread()
+        ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if ours:
+            signal.signal(signal.SIGINT, note)
         try:
             yield between_updates
         finally:
-            if hears_signals:
-                signal.signal(signal.SIGINT, usual)
+            if ours:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    def _resume(self) -> None:
-        header, arrays = storage.read_archive(self.path)
+    def _resume(self, path: FilePath) -> None:
+        header, arrays = storage.read_archive(path)
         if "training" not in header:
             raise ValueError(
                 f"{self.path} is a finished model and not a checkpoint. Choose another name."
@@ -97,6 +116,14 @@ class Checkpoint:
         for name, p in self.trainer.model.params.items():
             p[...] = arrays[name]
         self.trainer.restore(_unpack(header["training"]["state"], arrays))
+
+
+def _new_file() -> str:
+    """In the working folder, or in the temporary one if that cannot be written to."""
+    folder = "." if os.access(".", os.W_OK) else None
+    handle, path = tempfile.mkstemp(".npz", "numrnn-interrupted-", folder)
+    os.close(handle)
+    return path
 
 
 def _pack(tree: Any, arrays: Named) -> Any:

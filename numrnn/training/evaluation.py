@@ -9,38 +9,44 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arguments import whole_number
 from numrnn.arrays import Array
-from numrnn.inference import accepts_each, language_of, task_of, text_of
+from numrnn.inference import accepts_each, language_of, stream, task_of, text_of
+from numrnn.limits import limited
 from numrnn.model import Model
 from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
-from numrnn.tasks import Batch
+from numrnn.tasks import Batch, Language
+from numrnn.tasks.batch import SYMBOLS_PER_BATCH, like_lengths
 from numrnn.training.progress import progress_bar
 
 REACH_LIMIT = 1000
 
 UNITS_PER_STEP = 16_000  # enough to hide the cost of a NumPy call, and few enough for the cache
-SYMBOLS_PER_BATCH = 1_000_000
 CHARACTERS_PER_TICK = 4096
 
 
 def correct(model: Model, words: str | Sequence[str]) -> Array:
     """Whether each of ``words`` is right, ``(words,)``. A string names one of the task's sets."""
-    words = task_of(model).words(words, model.data_seed) if isinstance(words, str) else words
-    net = Network(model)
-    right = np.ones((len(model), len(words)), bool)
+    task = task_of(model)
+    words = task.words(words, model.data_seed) if isinstance(words, str) else words
+    return model.unstack(first_mistakes(model, words) < 0)
+
+
+def first_mistakes(model: Model, words: Sequence[str]) -> Array:
+    """``(seeds, words)``: the first step at which an output is wrong, or −1 if there is none."""
+    task, first = task_of(model), np.full((len(model), len(words)), -1)
     with np.errstate(all="ignore"):  # a network that overflows is simply wrong
         for chosen, batch in _batches(model, words):
-            start = 0
-            for y in Readout(net).outputs(net.run(batch.inputs)):
-                now = slice(start, start + y.shape[2])
-                wrong = _mistakes(y, batch.targets[:, now].T) & batch.mask[:, now].T
-                right[:, chosen] &= ~wrong.any(axis=1)
-                start = now.stop
-                if not right[:, chosen].any():
-                    break
-    return model.unstack(right)
+            found, start = first[:, chosen], 0
+            for _, real, targets, y in stream(model, task.pieces(batch), len(batch[0]) + 1):
+                wrong = _mistakes(y, targets.T) & real.T
+                if (new := wrong.any(axis=1) & (found < 0)).any():
+                    found[new] = start + wrong.argmax(axis=1)[new]
+                    if found.min() >= 0:
+                        break
+                start += y.shape[2]
+            first[:, chosen] = found
+    return first
 
 
 def accuracy(model: Model, words: str | Sequence[str]) -> Any:
@@ -52,14 +58,14 @@ def accepted(model: Model, words: Sequence[str]) -> Array:
     """``model.accepts`` for many strings at once, ``(words,)``."""
     verdicts = np.empty((len(model), len(words)), bool)
     for chosen, batch in _batches(model, words):
-        verdicts[:, chosen] = accepts_each(model, batch.inputs, batch.lengths)
+        verdicts[:, chosen] = accepts_each(model, batch)
     return model.unstack(verdicts)
 
 
 def reach(model: Model, limit: int = REACH_LIMIT) -> Any:
     """The largest n, or depth of brackets, up to which there is no error; at most ``limit``."""
     language = language_of(model)
-    whole_number("limit", limit)
+    limited("limit", limit)
     reached = np.zeros(len(model), np.int64)
     tested = 0
     while tested < limit and len(unbeaten := np.flatnonzero(reached == tested)):
@@ -92,8 +98,9 @@ def bits_per_character(model: Model, text: str, progress: bool = False) -> Any:
 
 def mean_loss(model: Model, words: Sequence[str]) -> Array:
     """Each seed's loss over all the steps of ``words``, ``(seeds,)``."""
-    readout, total = Readout(Network(model)), 0
-    for _, batch in _batches(model, words):
+    readout, total = Readout(Network(model, max(map(len, words)) + 1)), 0
+    for _, some in _batches(model, words):
+        batch = task_of(model).batch(some)
         readout.summed_loss(batch)
         total += int(batch.lengths.sum())
     return readout.loss / total
@@ -107,17 +114,13 @@ def _mistakes(y: Array, targets: Array) -> Array:
     return ~(((y - 0.5) * sign).min(axis=0) > 0)
 
 
-def _batches(model: Model, words: Sequence[str]) -> Iterator[tuple[list[int], Batch]]:
-    """Batches of like length, with the positions of their words."""
-    if len(words) == 0:
-        raise ValueError("Give at least one string.")
-    order = sorted(range(len(words)), key=lambda k: -len(words[k]))
-    start = 0
-    while start < len(order):
-        most = min(
-            UNITS_PER_STEP // (model.hidden * len(model)),
-            SYMBOLS_PER_BATCH // (len(words[order[start]]) + 1),
-        )
-        chosen = order[start : start + max(most, 1)]
-        yield chosen, task_of(model).batch([words[k] for k in chosen])
-        start += len(chosen)
+def _batches(model: Model, words: Sequence[str]) -> Iterator[tuple[list[int], list[str]]]:
+    """Groups of like length that suit this model, with the positions of their words."""
+    streams = isinstance(model.task, Language) and model.task.counters()
+
+    def most(longest: int) -> int:
+        stack = sum(model.cell.size(state, longest) or 0 for state in model.cell.states)
+        in_cache = UNITS_PER_STEP // ((model.hidden + stack // 8) * len(model))
+        return in_cache if streams else min(in_cache, SYMBOLS_PER_BATCH // longest)
+
+    return like_lengths(words, most)

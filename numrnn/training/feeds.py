@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from numrnn.model import Model
 from numrnn.network import Network
 from numrnn.readout import Readout
 from numrnn.tasks import Batch, Corpus, Language, Task
+from numrnn.tasks.batch import like_lengths
 from numrnn.training.evaluation import mean_loss
 from numrnn.training.recipe import Recipe
 from numrnn.training.schedules import Patience
@@ -24,6 +26,9 @@ class Feed(ABC):
     per_epoch: int
     ids: Array
     """All the training inputs."""
+
+    positions: int
+    """The steps of all the sequences in the largest batch."""
 
     carries_state = False
     """Whether each batch of an epoch continues the one before."""
@@ -51,48 +56,59 @@ class Strings(Feed):
     def __init__(self, task: Task, recipe: Recipe, data_seed: int) -> None:
         self.task, self.recipe, self.data_seed = task, recipe, data_seed
         words = sorted(task.words("train", data_seed), key=len)
-        self.all = task.batch(words)
-        if isinstance(task, Language):
-            legal = task.follows(self.all.inputs, self.all.lengths, self.all.targets)
-            if not legal.all():
-                raise ValueError(
-                    f"{task.name} gives the word {words[legal.argmin()]!r}, but "
-                    "its own next_symbols rule that out."
-                )
-        self.ids = self.all.inputs
-        self.size = min(recipe.batch_size, len(self.all))
-        self.per_epoch = -(-len(self.all) // self.size)
+        if isinstance(task, Language) and not (legal := task.contains(words)).all():
+            raise ValueError(
+                f"{task.name} gives the word {words[legal.argmin()]!r}, but its own next_symbols "
+                "rule that out."
+            )
+        # The words are kept end to end, since one long word would make padding them all costly.
+        groups = [task.batch(some[::-1]) for _, some in like_lengths(words[::-1])][::-1]
+        self.ids = np.concatenate([each.inputs[each.mask] for each in groups])
+        self._targets = np.concatenate([each.targets[each.mask] for each in groups])
+        self.lengths = np.concatenate([each.lengths for each in groups])
+        self._starts = np.cumsum(self.lengths) - self.lengths
+        self.size = min(recipe.batch_size, len(words))
+        self.per_epoch = -(-len(words) // self.size)
+        self.positions = self.size * int(self.lengths[-1])
         self._dealt: dict[int, list[Array]] = {}
 
     def batch(self, number: int, progress: float) -> Batch:
         if progress < self.recipe.curriculum:
-            lengths, share = self.all.lengths, progress / self.recipe.curriculum
-            short_enough = np.searchsorted(
-                lengths, lengths[0] + (lengths[-1] - lengths[0]) * share, "right"
-            )
-            rng = np.random.default_rng([self.data_seed, number, 1])
-            return self.all[
-                rng.integers(max(short_enough - self.size, 0) + 1) + np.arange(self.size)
-            ]
+            lengths, share = self.lengths, progress / self.recipe.curriculum
+            longest = lengths[0] + (lengths[-1] - lengths[0]) * share
+            choices = max(int(np.searchsorted(lengths, longest, "right")) - self.size, 0) + 1
+            first = np.random.default_rng([self.data_seed, number, 1]).integers(choices)
+            return self._gather(first + np.arange(self.size))
         if self.per_epoch == 1:
-            return self.all
+            return self._whole
         epoch, k = divmod(number, self.per_epoch)
         if epoch not in self._dealt:
             self._dealt = {epoch: self._deal(epoch)}
-        return self.all[self._dealt[epoch][k]]
+        return self._gather(self._dealt[epoch][k])
+
+    @cached_property
+    def _whole(self) -> Batch:
+        return self._gather(np.arange(self.size))
+
+    def _gather(self, chosen: Array) -> Batch:
+        lengths = self.lengths[chosen]
+        places = self._starts[chosen, None] + np.minimum(
+            np.arange(lengths.max()), lengths[:, None] - 1
+        )
+        return Batch(self.ids[places], self._targets[places], lengths)
 
     def _deal(self, epoch: int) -> list[Array]:
         rng = np.random.default_rng([self.data_seed, epoch])
-        order = rng.permutation(len(self.all))
+        order = rng.permutation(len(self.lengths))
         if self.recipe.group_by_length:
-            order = order[np.argsort(self.all.lengths[order], kind="stable")]
+            order = order[np.argsort(self.lengths[order], kind="stable")]
         return [
             order[start : start + self.size]
             for start in rng.permutation(self.per_epoch) * self.size
         ]
 
     def targets(self) -> Array:
-        return self.all.targets[self.all.mask]
+        return self._targets
 
     def validation_loss(self, model: Model) -> Array | None:
         if "validation" not in self.task.sets:
@@ -114,6 +130,7 @@ class Windows(Feed):
         self.window = recipe.window or 100
         self.inputs, self.next = _lanes(self.ids, recipe.batch_size, self.window)
         self.per_epoch = -(-self.inputs.shape[1] // self.window)
+        self.positions = self.inputs[:, : self.window].size
 
     def batch(self, number: int, progress: float) -> Batch:
         start = number % self.per_epoch * self.window

@@ -2,7 +2,7 @@
 
 from numrnn.cells import Cell, Elementwise
 from numrnn.memory import Memory
-from numrnn.optimizers import Adam, Momentum
+from numrnn.optimizers import Momentum
 from numrnn.rules import Rule
 from numrnn.tasks import AnBnCn, Brackets, CountedLanguage, Task, Text
 from numrnn.training.recipe import Recipe
@@ -29,13 +29,15 @@ def _mali(task: Task) -> Recipe:
     """Section 5.1: one layer, batches of 50, and a rate of 0.2 that halves without progress.
 
     Mali searches over widths up to 10 and four optimisers, and gives no number of epochs.
+    Momentum wins that search here: see ``numrnn reproduce mali-optimizers``.
     """
     types = task.types if isinstance(task, Brackets) else 6
     return Recipe(
         hidden=min(10, types + 2),
         epochs=20,
         batch_size=50,
-        optimizer=Adam(),
+        group_by_length=True,
+        optimizer=Momentum(0.9),
         rate=0.2,
         schedule=Patience(),
     )

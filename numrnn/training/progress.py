@@ -13,7 +13,7 @@ _LAYOUT = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 @contextmanager
 def progress_bar(
     label: str, shown: bool, start: float = 0
-) -> Iterator[Callable[[float, Array], None]]:
+) -> Iterator[Callable[[float, Array | None], None]]:
     """Gives a function to call with the share that is done and the latest losses."""
     from tqdm import tqdm  # slow to import
 
@@ -27,8 +27,8 @@ def progress_bar(
         delay=0.01,  # an error at the very start then stands alone
     ) as bar:
 
-        def tick(done: float, loss: Array) -> None:
-            if bar.update(min(done, 1 - 1e-9) - bar.n):
+        def tick(done: float, loss: Array | None) -> None:
+            if bar.update(min(done, 1 - 1e-9) - bar.n) and loss is not None:
                 bar.set_postfix_str(f"loss {np.median(loss):.3g}", refresh=False)
 
         yield tick

@@ -8,6 +8,7 @@ import numpy as np
 
 from numrnn.arguments import choose, flag, real_number, spell, whole_number
 from numrnn.initialization import GateBias
+from numrnn.limits import limited
 from numrnn.memory import Memory, get_memory
 from numrnn.optimizers import OPTIMIZERS, Adam, Optimizer, get_optimizer
 from numrnn.training.schedules import SCHEDULES, Schedule, get_schedule
@@ -45,8 +46,10 @@ class Recipe:
     schedule: Schedule = _setting(Schedule(), "constant, cosine or patience")
     clip: float | None = _setting(None, "largest norm of a seed's gradient")
     recurrent_decay: float = _setting(0.0, "decoupled weight decay on the matrices U")
+    vector_decay: float = _setting(0.0, "the same on a cell's vectors, such as peepholes")
     dropout: float = _setting(0.0, "share of h hidden from the readout in training")
     saturation: float = _setting(0.0, "weight of the penalty on gates that are half open")
+    hardening: float = _setting(1.0, "factor on the penalised gates' weights at the end")
     test_every: int | None = _setting(None, "epochs between measurements of reach")
 
     def __post_init__(self) -> None:
@@ -56,13 +59,17 @@ class Recipe:
         object.__setattr__(self, "optimizer", get_optimizer(self.optimizer))
         object.__setattr__(self, "schedule", get_schedule(self.schedule))
         object.__setattr__(self, "memory", get_memory(self.memory))
-        for name in ("hidden", "layers", "batch_size"):
-            whole_number(name, getattr(self, name))
+        for name in ("hidden", "layers"):
+            limited(name, getattr(self, name))
+        whole_number("batch_size", self.batch_size)
+        if self.clip is not None:
+            real_number("clip", self.clip, least=1e-30)
         for name in ("epochs", "characters", "window", "max_n", "test_every"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name))
-        for name in ("rate", "recurrent_decay", "saturation"):
+        for name in ("rate", "recurrent_decay", "vector_decay", "saturation"):
             real_number(name, getattr(self, name), least=0)
+        real_number("hardening", self.hardening, least=1)
         for name in ("curriculum", "dropout"):
             real_number(name, getattr(self, name), least=0, below=1)
         if self.minutes is not None:

@@ -1,6 +1,5 @@
 """What training returns."""
 
-import html
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +9,7 @@ from numrnn.cells import cell_name
 from numrnn.inference import task_of
 from numrnn.model import Model
 from numrnn.rules import Rule, rule_name
+from numrnn.tables import as_html
 from numrnn.tasks import task_name
 from numrnn.training.recipe import Recipe
 from numrnn.training.scores import Scores, evaluate
@@ -25,7 +25,8 @@ class Run:
 
     history: Named
     """``"loss"``, ``"gradient_norm"`` and ``"rate"`` at each update, ``"validation_loss"`` after
-    each epoch, and ``"reach"`` after every ``recipe.test_every`` epochs. Seeds come first."""
+    each epoch, and ``"reach"`` and the training ``"accuracy"`` after every ``recipe.test_every``
+    epochs. Seeds come first."""
 
     used: dict[str, float]
     """The ``"updates"``, ``"characters"`` and ``"seconds"`` that training took."""
@@ -61,7 +62,7 @@ class Run:
         return f"{self._title()}\n{self.scores!r}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{html.escape(self._title())}</p>{self.scores._repr_html_()}"
+        return f"<p>{as_html(self._title())}</p>{self.scores._repr_html_()}"
 
     def _title(self) -> str:
         return "{cell} on {task}, trained by {rule}".format_map(self.as_dict())

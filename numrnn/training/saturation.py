@@ -9,7 +9,9 @@ symbols, of ``cell.saturation`` after one step from the starting state.
 import numpy as np
 
 from numrnn.arrays import Named, outer_sum
-from numrnn.cells import Elementwise, cell_name
+from numrnn.cells import Cell, Elementwise, cell_name
+from numrnn.initialization import kind_of
+from numrnn.model import Model
 from numrnn.network import Network
 
 RAMP = (0.35, 0.65)
@@ -21,12 +23,32 @@ def strength(progress: float) -> float:
     return float(np.interp(progress, RAMP, (0, 1)))
 
 
+def penalty_of(cell: Cell) -> Elementwise:
+    """The cell's penalty, which reads the gates that a counter needs saturated."""
+    if cell.saturation is None:
+        raise ValueError(
+            f"The cell {cell_name(cell)} defines no saturation penalty. The LSTM cells do."
+        )
+    return Elementwise(cell.saturation)
+
+
+def harden(model: Model, factor: float) -> None:
+    """Multiply the pre-activations of the penalised gates by ``factor``, in every unit alike.
+
+    The penalty's gradient vanishes once σ rounds to 1, so training stops at the very edge of
+    saturation. In float64 such a gate still leaks. This moves it well past the edge.
+    """
+    kinds = [*model.cell.integration.gains, "p"]
+    scaled = {f"{kind}_{gate}" for kind in kinds for gate in penalty_of(model.cell).reads}
+    for name in model.cell_params:
+        if kind_of(name) in scaled:
+            model.params[name] *= factor
+
+
 def saturation_gradient(net: Network) -> Named:
     """The penalty's gradient. Each layer's stays within that layer."""
     model = net.model
-    if model.cell.saturation is None:
-        raise ValueError(f"The cell {cell_name(model.cell)} defines no saturation penalty.")
-    penalty, values = Elementwise(model.cell.saturation), Named()
+    penalty, values = penalty_of(model.cell), Named()
     symbols = net.encode(np.arange(model.inputs)[:, None])[0]
     step = net.step(symbols, net.start(model.inputs), trace=values)
 

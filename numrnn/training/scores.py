@@ -1,6 +1,5 @@
 """A table of results, with a row for each seed."""
 
-import html
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from numrnn.arrays import Array
 from numrnn.inference import task_of
 from numrnn.model import Model
+from numrnn.tables import Table
 from numrnn.tasks import Corpus, CountedLanguage, Language, Text
 from numrnn.training.evaluation import REACH_LIMIT, accepted, accuracy, bits_per_character, reach
 
@@ -64,11 +64,10 @@ class Scores(Mapping[str, Any]):
         ]
 
     def __repr__(self) -> str:
-        table = self._table()
-        widths = [max(map(len, column)) for column in zip(*table)]
-        return "\n".join(
-            [*("  ".join(map(str.rjust, row, widths)) for row in table), *self._notes()]
-        )
+        return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
 
     def _notes(self) -> list[str]:
         return ["In bits per character."] * self.in_bits + [
@@ -77,19 +76,8 @@ class Scores(Mapping[str, Any]):
             if count
         ]
 
-    def _repr_html_(self) -> str:
-        def row(cells: list[str], tag: str) -> str:
-            return (
-                "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-            )
-
-        head, *body = self._table()
-        rows = row(head, "th") + "".join(row(cells, "td") for cells in body)
-        return f"<table>{rows}</table>" + "".join(
-            f"<p>{html.escape(note)}</p>" for note in self._notes()
-        )
-
-    def _table(self) -> list[list[str]]:
+    def table(self) -> Table:
+        """A row for each seed, and a column for each score."""
         labels = [
             f"{seed} (diverged)" if seed in self.diverged else str(seed) for seed in self.seeds
         ]
@@ -104,7 +92,8 @@ class Scores(Mapping[str, Any]):
             is_count = np.asarray(values).dtype.kind == "i"
             show = show_bits if self.in_bits else show_reach if is_count else show_accuracy
             columns.append([name, *map(show, numbers)])
-        return [list(row) for row in zip(*columns)]
+        head, *rows = zip(*columns)
+        return Table(head, rows, self._notes())
 
 
 def show_accuracy(share: Any) -> str:

@@ -1,30 +1,24 @@
 """``nr.train``: from names and keywords to a finished run."""
 
 import dataclasses
-import sys
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from numrnn.arguments import choose, whole_number
-from numrnn.cells import Cell, cell_name, get_cell
-from numrnn.losses import LOSSES
-from numrnn.model import Model
+from numrnn.cells import Cell, get_cell
+from numrnn.files import FilePath
+from numrnn.model import seed_list
 from numrnn.rules import Rule, get_rule
-from numrnn.tasks import Corpus, CountedLanguage, Language, Task, Text, get_task
-from numrnn.tasks.files import FilePath
-from numrnn.training.checkpoint import Checkpoint
-from numrnn.training.feeds import Strings, Windows
+from numrnn.tasks import CountedLanguage, Language, Task, Text, get_task
+from numrnn.training.exact import exact
 from numrnn.training.paper import paper
-from numrnn.training.progress import progress_bar
+from numrnn.training.plan import Plan
 from numrnn.training.recipe import Recipe
 from numrnn.training.run import Run
-from numrnn.training.trainer import Trainer
+from numrnn.training.saturation import penalty_of
 from numrnn.training.tuned import aided, tuned
 
-RECIPES = {"tuned": tuned, "aided": aided, "paper": paper}
+RECIPES = {"tuned": tuned, "aided": aided, "exact": exact, "paper": paper}
 
 
 def get_recipe(
@@ -38,9 +32,13 @@ def get_recipe(
 ) -> Recipe:
     """The settings that :func:`train` would use for this task, cell and rule."""
     if not isinstance(recipe, Recipe):
-        recipe = RECIPES[choose("recipe", recipe, RECIPES)](
-            get_task(task, data, encoding), get_cell(cell), get_rule(rule)
-        )
+        task = get_task(task, data, encoding)
+        recipe = RECIPES[choose("recipe", recipe, RECIPES)](task, get_cell(cell), get_rule(rule))
+        if task.own_words and recipe.epochs:  # as many updates as on the generated words
+            usual, own = (
+                -(-len(t.words()) // recipe.batch_size) for t in (task.with_words(()), task)
+            )
+            recipe = recipe.replace(epochs=max(1, round(recipe.epochs * usual / own)), max_n=None)
     return recipe.replace(**settings)
 
 
@@ -67,16 +65,17 @@ def train(
         Names such as ``"dyck1"``, ``"mi-lstm"`` and ``"bptt"``, or objects. The task may also
         be the path of a text file.
     recipe
-        ``"tuned"``, ``"aided"``, ``"paper"``, or a :class:`Recipe`.
+        ``"tuned"``, ``"aided"``, ``"exact"``, ``"paper"``, or a :class:`Recipe`.
     seed, seeds
         As for :class:`Model`. A seed gives the same network alone as among others.
     data_seed
         Chooses the data sets and the order of the batches, which all seeds share.
     data, encoding
-        A local copy of ``"ptb"`` or ``"text8"``, and the encoding of a file that is not UTF-8.
+        A file of the language's words to train on, one per line, or a local copy of ``"ptb"`` or
+        ``"text8"``; and the encoding of a file that is not UTF-8.
     checkpoint
         A file in which training is saved every 30 seconds, on Ctrl-C and at the end. If it
-        exists, training carries on from it.
+        exists, training carries on from it. Without one, Ctrl-C saves to a new file.
     settings
         Any of the recipe's settings, such as ``hidden=3`` or ``optimizer="sgd"``.
 
@@ -86,45 +85,43 @@ def train(
     >>> run.scores["train"]
     array([1., 1., 1.])
     """
+    planned = plan(
+        task, cell, rule, recipe=recipe, seed=seed, seeds=seeds, data_seed=data_seed, data=data,
+        encoding=encoding, **settings,
+    )  # fmt: skip
+    return planned.run(checkpoint, progress)
+
+
+def plan(
+    task: FilePath | Task | type[Task],
+    cell: str | Cell | type[Cell] = "lstm",
+    rule: str | Rule | type[Rule] = "bptt",
+    *,
+    recipe: str | Recipe = "tuned",
+    seed: int | None = None,
+    seeds: int | Sequence[int] | None = None,
+    data_seed: int = 0,
+    data: FilePath | None = None,
+    encoding: str | None = None,
+    **settings: Any,
+) -> Plan:
+    """What :func:`train` would do with these arguments, after checking them."""
     cell, rule, task = get_cell(cell), get_rule(rule), get_task(task, data, encoding)
     recipe = get_recipe(task, cell, rule, recipe, **settings)
-    task = _fitted(task, recipe)
-    model = Model(
-        cell, task=task, hidden=recipe.hidden, layers=recipe.layers, dtype=recipe.dtype, seed=seed,
-        seeds=seeds, memory=recipe.memory, gate_bias=recipe.gate_bias,
-        input_scale=recipe.input_scale,
+    if recipe.saturation or recipe.hardening != 1:
+        penalty_of(cell)  # refuses now, and not at the end
+    chosen = seed_list(seed, seeds)
+    return Plan(
+        _fitted(task, recipe), cell, rule, recipe, chosen[0] if seeds is None else chosen,
+        whole_number("data_seed", data_seed, least=0),
     )  # fmt: skip
-    model.data_seed = whole_number("data_seed", data_seed, least=0)
-    feed = Windows(task, recipe) if isinstance(task, Corpus) else Strings(task, recipe, data_seed)
-    if recipe.output_prior:
-        model.params["b_out"][...] = LOSSES[model.loss].prior(feed.targets(), model.outputs)
-    trainer = Trainer(model, rule, recipe, feed)
-    guard: AbstractContextManager[Callable[[], None]] = nullcontext(lambda: None)
-    if checkpoint is not None:
-        guard = Checkpoint(checkpoint, trainer).guarding()
-        if progress and trainer.progress:
-            print(f"Resuming from {checkpoint} at {min(trainer.progress, 1):.0%}.", file=sys.stderr)
-
-    # A seed that overflows is reported by name. NumPy's warnings would not say which it was.
-    with (
-        np.errstate(all="ignore"),
-        guard as between_updates,
-        progress_bar(cell_name(cell), progress, trainer.progress) as tick,
-    ):
-        while trainer.progress < 1 and not trainer.updater.diverged.all():
-            loss = trainer.update()
-            tick(trainer.progress, loss)
-            between_updates()
-
-    diverged = [k for k, failed in zip(model.seeds, trainer.updater.diverged) if failed]
-    return Run(model, trainer.rule, recipe, trainer.history(), trainer.used, diverged, progress)
 
 
 def _fitted(task: Task, recipe: Recipe) -> Task:
     """The task with the recipe's training range. Settings that mean nothing for it are refused."""
     is_text = isinstance(task, Text)
     applies = {
-        "max_n": isinstance(task, CountedLanguage),
+        "max_n": isinstance(task, CountedLanguage) and not task.own_words,
         "test_every": isinstance(task, Language),
         "window": is_text,
         "curriculum": not is_text,
@@ -132,7 +129,9 @@ def _fitted(task: Task, recipe: Recipe) -> Task:
     }
     for name in applies:
         if getattr(recipe, name) and not applies[name]:
-            raise ValueError(f"The setting {name} does not apply to {task.name}.")
+            raise ValueError(
+                f"The setting {name} does not apply to {task.name} here. Leave it out."
+            )
     if isinstance(task, CountedLanguage) and recipe.max_n not in (None, task.max_n):
         return dataclasses.replace(task, max_n=recipe.max_n or task.max_n)
     return task

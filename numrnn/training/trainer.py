@@ -11,10 +11,10 @@ from numrnn.model import Model
 from numrnn.network import Cursor
 from numrnn.noise import Noise
 from numrnn.rules import Episode, Rule
-from numrnn.training.evaluation import reach
+from numrnn.training.evaluation import accuracy, reach
 from numrnn.training.feeds import Feed
 from numrnn.training.recipe import Recipe
-from numrnn.training.saturation import saturation_gradient, strength
+from numrnn.training.saturation import harden, saturation_gradient, strength
 from numrnn.training.updater import Updater
 
 
@@ -23,7 +23,9 @@ class Trainer:
 
     def __init__(self, model: Model, rule: Rule, recipe: Recipe, feed: Feed) -> None:
         self.model, self.rule, self.recipe, self.feed = model, rule.prepare(model), recipe, feed
-        self.updater = Updater(model, recipe.optimizer, recipe.clip, recipe.recurrent_decay)
+        self.updater = Updater(
+            model, recipe.optimizer, recipe.clip, recipe.recurrent_decay, recipe.vector_decay
+        )
         self.noise, self.cursor = Noise(model), Cursor()
         self.used = {"updates": 0, "characters": 0, "seconds": 0.0}
         self.records: dict[str, list[Array]] = {}
@@ -63,6 +65,8 @@ class Trainer:
         if into_epoch == 0:
             self._end_epoch(epochs)
         self.used["seconds"] += time.perf_counter() - started
+        if recipe.hardening != 1 and self.progress >= 1:
+            harden(self.model, recipe.hardening)
         return episode.readout.loss
 
     def history(self) -> Named:
@@ -101,7 +105,7 @@ class Trainer:
             loss = np.mean(self.records["loss"][-self.feed.per_epoch :], axis=0)
         self.validation_losses = np.vstack([self.validation_losses, loss])
         if self.recipe.test_every and epochs % self.recipe.test_every == 0:
-            self._record(reach=reach(self.model))
+            self._record(reach=reach(self.model), accuracy=accuracy(self.model, "train"))
 
     def _record(self, **values: Any) -> None:
         for name, value in values.items():

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numrnn.cells import Cell, cell_name
+from numrnn.cells import Cell, StackRNN, cell_name
 from numrnn.memory import Memory
 from numrnn.optimizers import Adam
 from numrnn.rules import BPTT, SAB, UORO, Rule
@@ -69,17 +69,19 @@ BOUNDED = ("elman", "mi-rnn", "gru", "gru-reset-before", "mi-gru")
 def tuned(task: Task, cell: Cell, rule: Rule) -> Recipe:
     """The best that we found for this task, cell and rule."""
     if not isinstance(rule, BPTT) and _can_be_aided(task, cell):
-        return aided(task, cell, rule).replace(**_further_aids(task, rule))
+        return aided(task, cell, rule).replace(**further_aids(task, rule))
     if isinstance(task, Text):
         return tuned_for_text(task, cell, rule)
     if isinstance(task, Copy):
         return _copy(task, cell, rule)
     name = cell_name(cell).partition(":")[0]
+    if isinstance(cell, StackRNN):
+        return _stack(task, rule)
     like, size = _like_and_size(task, name)
     found = dict(zip(SEARCHED, FOUND.get(like, {}).get(name, UNSEARCHED)))
     if not cell.open_gates:
         found["gate_bias"] = None
-    return SHARED.replace(**size, **found, memory=_short_memory(rule))
+    return SHARED.replace(**size, **found, memory=short_memory(rule))
 
 
 def _like_and_size(task: Task, cell: str) -> tuple[str, dict[str, Any]]:
@@ -104,7 +106,7 @@ def aided(task: Task, cell: Cell, rule: Rule) -> Recipe:
         raise ValueError("The recipe 'aided' is for the LSTM cells on the bracket languages.")
     return SHARED.replace(
         hidden=task.types + max(2, 2 * task.types // 3),
-        memory=_short_memory(rule),
+        memory=short_memory(rule),
         gate_bias={"i": -3, "f": 20, "o": 20},
         output_prior=True,
         epochs=6,
@@ -115,7 +117,7 @@ def aided(task: Task, cell: Cell, rule: Rule) -> Recipe:
     )
 
 
-def _further_aids(task: Task, rule: Rule) -> dict[str, Any]:
+def further_aids(task: Task, rule: Rule) -> dict[str, Any]:
     if isinstance(rule, SAB):  # it learns to count while whole strings still fit its window
         return {"epochs": 20, "curriculum": 0.6}
     if isinstance(rule, UORO) and len(task.alphabet) > 4:  # its noise grows with the width
@@ -127,8 +129,21 @@ def _can_be_aided(task: Task, cell: Cell) -> bool:
     return isinstance(task, Brackets) and cell.saturation is not None and {*"ifo"} <= {*cell.gates}
 
 
-def _short_memory(rule: Rule) -> Memory | None:
+def short_memory(rule: Rule) -> Memory | None:
     return Memory(capacity=10) if rule.needs_memory else None
+
+
+def _stack(task: Task, rule: Rule) -> Recipe:
+    return SHARED.replace(
+        hidden=max(8, len(task.alphabet) + 4),
+        memory=short_memory(rule),
+        output_prior=True,
+        epochs=2000 if isinstance(task, CountedLanguage) else 10,
+        curriculum=0.3,
+        rate=0.1,
+        clip=0.001,
+        recurrent_decay=0.1,
+    )
 
 
 def _copy(task: Copy, cell: Cell, rule: Rule) -> Recipe:

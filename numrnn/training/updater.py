@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from numrnn.arguments import real_number
 from numrnn.arrays import Array, Named
+from numrnn.inference import check_model
 from numrnn.initialization import RETRIEVAL_WEIGHTS, kind_of
 from numrnn.model import Model
 from numrnn.optimizers import Optimizer, get_optimizer
@@ -21,6 +22,8 @@ class Updater:
         A seed's gradient is scaled down to this norm if it is longer.
     recurrent_decay
         Each update shrinks the recurrent matrices U by the fraction rate·recurrent_decay.
+    vector_decay
+        The same for the cell's ``vectors``.
 
     Examples
     --------
@@ -41,7 +44,9 @@ class Updater:
         optimizer: str | Optimizer = "adam",
         clip: float | None = None,
         recurrent_decay: float = 0.0,
+        vector_decay: float = 0.0,
     ) -> None:
+        check_model(model)
         self.model = model
         self.optimizer = get_optimizer(optimizer)
         self.clip = None if clip is None else real_number("clip", clip, least=1e-30)
@@ -51,10 +56,12 @@ class Updater:
 
         sizes = [int(np.prod(shape)) for shape in model.shapes.values()]
         self._ends = np.cumsum(sizes).tolist()
-        is_recurrent = [
-            kind_of(name).startswith(("U_", *RETRIEVAL_WEIGHTS)) for name in model.shapes
+        decays = [
+            recurrent_decay * kind.startswith(("U_", *RETRIEVAL_WEIGHTS))
+            + vector_decay * (kind in model.cell.vectors)
+            for kind in map(kind_of, model.shapes)
         ]
-        self._decay = np.repeat(is_recurrent, sizes).astype(model.dtype) * recurrent_decay
+        self._decay = np.repeat(decays, sizes).astype(model.dtype)
 
     def update(self, grads: Named, rate: ArrayLike) -> Array:
         """Take a step at ``rate``, one number or one per seed, and return the gradients' norms."""

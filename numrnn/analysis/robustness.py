@@ -1,0 +1,34 @@
+"""How a network's accuracy stands up to noise in its state."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from numrnn.arguments import choose, real_number
+from numrnn.inference import language_of
+from numrnn.model import Model
+from numrnn.network import Network
+from numrnn.noise import Noise
+from numrnn.readout import Readout
+
+
+def noisy_accuracy(
+    model: Model, words: Sequence[str], state: str = "h", variance: float = 0.2, rng: int = 0
+) -> Any:
+    """The share of ``words`` that is right, with Gaussian noise added to a state at every step.
+
+    The noise goes into what is carried to the next step, so each output is read before it.
+    """
+    batch, state = language_of(model).batch(words), choose("state", state, model.cell.states)
+    size = real_number("variance", variance, least=0) ** 0.5
+    net, noise = Network(model, batch.inputs.shape[1]), Noise(model, rng)
+    readout, right = Readout(net), np.ones((len(model), len(batch)), bool)
+    with np.errstate(all="ignore"):  # a network that overflows is simply wrong
+        for t, step in enumerate(net.run(batch.inputs)):
+            margins = readout.logits(step) * np.where(batch.targets[:, t].T, 1, -1)[:, None]
+            right &= (margins > 0).all(axis=0) | ~batch.mask[:, t]
+            for parts in net.parts:
+                carried = step.state[parts[state]]
+                carried += size * noise.normal([len(carried)], len(batch))
+    return model.unstack(right.mean(axis=1))

@@ -1,0 +1,48 @@
+"""Looking for a short word that a network gets wrong."""
+
+import numpy as np
+
+from numrnn.inference import check_single, language_of
+from numrnn.limits import limited
+from numrnn.model import Model
+from numrnn.tasks import SampledLanguage
+from numrnn.training import correct
+
+LONGEST = 10_000
+EVERY_DEPTH = 32
+
+
+def find_mistake(network: Model, longest: int = LONGEST) -> str | None:
+    """A word of at most about ``longest`` symbols with a wrong output, or None if none turns up.
+
+    It tries each small depth and the validation words, and then deep, flat, zigzag and random
+    words of growing length. The first length that fails is narrowed down by bisection.
+    """
+    check_single(network)
+    network, language = network[0], language_of(network)
+    limited("longest", longest)
+
+    def wrong_among(words: list[str]) -> str | None:
+        wrong = sorted((words[k] for k in np.flatnonzero(~correct(network, words))), key=len)
+        # Rounding depends on the batch, and a counterexample has to fail alone.
+        return next((word for word in wrong if not correct(network, [word])[0]), None)
+
+    def at(length: int) -> str | None:
+        return wrong_among(list(language.long_words(length).values()))
+
+    short = [word for n in range(1, EVERY_DEPTH + 1) for word in language.deep_words(n)]
+    if isinstance(language, SampledLanguage):
+        short += language.words(language.sets[1 if len(language.sets) > 1 else 0])
+    found, passed = wrong_among(short), EVERY_DEPTH
+    while not found and passed < longest:
+        length = min(4 * passed, longest)
+        if not (found := at(length)):
+            passed = length
+    while found and len(found) > 2 * EVERY_DEPTH and len(found) - passed > 2:
+        middle = (passed + len(found)) // 2
+        shorter = at(middle)
+        if shorter and len(shorter) < len(found):
+            found = shorter
+        else:
+            passed = middle
+    return found

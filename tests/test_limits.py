@@ -1,0 +1,77 @@
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import numrnn as nr
+from numrnn.network import Network
+from numrnn.rules.tape import tape_bytes
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        lambda: nr.Model("lstm", 2, 10**6, 2),
+        lambda: nr.Model("lstm", 10**7, 2, 2),
+        lambda: nr.Model("lstm", 2, 2, 2, layers=10**9),
+        lambda: nr.train("anbn", seeds=10**12),
+        lambda: nr.train("anbn", max_n=10**9),
+        lambda: nr.get_task("copy:delay=1e9"),
+        lambda: nr.get_task("dyck1").sample(1, 2, 10**12),
+        lambda: nr.reach(nr.Model("lstm", task="anbn", hidden=2), 10**9),
+    ],
+)
+def test_beyond_a_limit_is_refused(request_):
+    with pytest.raises(ValueError, match="can be at most"):
+        request_()
+
+
+UNDER_A_CAP = """
+import resource, sys, numpy as np, psutil, numrnn as nr
+from numrnn.cli import main
+cap = psutil.Process().memory_info().vms + 2**30
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+wide = nr.Model("lstm", 2, 500, 2)
+for request in [
+    lambda: nr.Model("lstm", 2, 8000, 2),
+    lambda: nr.train("dyck1", hidden=100, seeds=100),
+    lambda: nr.train("dyck1", rule="rtrl", hidden=150),
+    lambda: nr.train("dyck1", rule="kf-rtrl", hidden=500),
+    lambda: nr.train("dyck1", rule="snap1", hidden=500),
+    lambda: nr.gradient(wide, nr.random_batch(wide, 5000, 50)),
+    lambda: wide.trace(np.zeros(10**6, int)),
+    lambda: nr.get_task("dyck1").sample(10**8, 40, 200),
+]:
+    try:
+        request()
+    except MemoryError as error:
+        print(error)
+print(nr.train("anbn", epochs=5).model.hidden)
+sys.exit(main(["train", "pydoc", "--hidden", "3000"]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_under_a_memory_cap_each_request_is_refused_with_an_estimate():
+    done = subprocess.run(
+        [sys.executable, "-c", UNDER_A_CAP], capture_output=True, encoding="utf-8"
+    )
+    *refusals, small = done.stdout.splitlines()
+    assert ["would need about" in line for line in refusals] == [True] * 8, done.stdout
+    assert (small, done.returncode) == ("2", 2)
+    assert "GiB is free" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("cell", nr.cells.CELLS)
+@pytest.mark.parametrize("rule", ["bptt", "sab", "dtp"])
+def test_the_estimate_is_near_the_true_peak(cell, rule):
+    model = nr.Model(cell, 12, 24, 12, seeds=2, memory="gated" if rule == "sab" else None)
+    batch = nr.Batch(np.zeros((60, 100), int), np.zeros((60, 100, 12), bool))
+    tracemalloc.start()
+    nr.gradient(model, batch, rule)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0.9 < tape_bytes(Network(model, 100), 6000) / peak < 3

@@ -1,0 +1,284 @@
+"""A false "proved" is the worst fault there is, so most of this file tries to get one."""
+
+import itertools
+import tracemalloc
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import numrnn as nr
+from numrnn.analysis import diagnose, find_mistake, first_mistake, machine
+from numrnn.analysis.automaton import automaton
+from numrnn.analysis.invariants import unit_bounds
+from numrnn.analysis.rounding import arithmetic
+from numrnn.tasks import CountedLanguage, Counters, Shuffle
+from numrnn.training import correct
+
+DEEP = 3000
+
+
+@pytest.fixture(scope="module", params=["dyck1", "anbn", "shuffle2", "anbncn"])
+def exact(request):
+    cell = {"dyck1": "mi-lstm", "anbn": "peephole-lstm"}.get(request.param, "lstm")
+    epochs = 2000 if "anbn" in request.param else 5
+    return nr.train(
+        request.param, cell, recipe="exact", seeds=4, epochs=epochs, progress=False
+    ).model
+
+
+def plain_targets(name, word):
+    """The legal next symbols, from the languages' definitions and not from their counters."""
+    if name.startswith("anbn"):
+        size, n = len(name) // 2 + 1, word.count("a")
+        following = ["a"] + ["ab"] * n + list(word[n + 1 :]) + ["S"]
+        return [[symbol in legal for symbol in "Sabc"[:size]] for legal in following]
+    pairs, open_now, rows = ["()", "[]"][: int(name[-1])], [0, 0], []
+    for symbol in word:
+        for k, pair in enumerate(pairs):
+            open_now[k] += (symbol == pair[0]) - (symbol == pair[1])
+        rows.append([legal for k in range(len(pairs)) for legal in (True, open_now[k] > 0)])
+    return rows
+
+
+def every_short_word(task):
+    if isinstance(task, CountedLanguage):
+        return [task.word(n) for n in range(1, 60)]
+    longest = 14 if task.types == 1 else 8
+    strings = [
+        "".join(symbols)
+        for length in range(2, longest + 1, 2)
+        for symbols in itertools.product(task.alphabet, repeat=length)
+    ]
+    return list(itertools.compress(strings, task.contains(strings)))
+
+
+def damaged(model, count, rng):
+    """Copies of the networks, each spoilt in one of several ways and by any amount."""
+    copies = model[rng.integers(len(model), size=count)]
+    p = copies.params
+    for k in range(count):
+        unit, gate, kind = rng.integers(model.hidden), rng.choice(list("ifg")), k % 5
+        if kind == 0:  # a gate at, or just short of, the edge of saturation
+            for name in ("W", "U"):
+                p[f"{name}_f"][k, unit] = 0
+            p["b_f"][k, unit] = rng.choice([rng.uniform(12, 24), rng.uniform(30, 44)])
+        elif kind == 1:  # the hardening undone, more or less
+            for name in {f"{w}_{gate}" for w in (*model.cell.integration.gains, "p")} & p.keys():
+                p[name][k] *= rng.uniform(0.08, 0.7)
+        elif kind == 2:  # a saturated unit that does the wrong thing
+            p[f"W_{gate}"][k, unit, rng.integers(model.inputs)] *= -1
+        elif kind == 3:
+            name = rng.choice(["W_out", "b_out", "W_o", "U_o", "b_o"])
+            p[name][k] += rng.normal(size=p[name][k].shape) * 10 ** rng.uniform(-0.5, 1.3)
+        else:
+            name = rng.choice(model.cell_params)
+            p[name][k] += rng.normal(size=p[name][k].shape) * 10 ** rng.uniform(-4, 1.5)
+    return copies
+
+
+def test_exact_networks_are_proved_in_both_precisions(exact):
+    for dtype, bits in [("float32", 24), ("float64", 53)][: 1 if "p_i" in exact.params else 2]:
+        proofs = [nr.prove(network, longest=100) for network in exact.astype(dtype)]
+        assert sum(map(bool, proofs)) >= 3
+        assert all(2**bits - 25 < proof.bound <= 2**bits for proof in proofs if proof)
+        assert dtype in max(proofs, key=bool).report
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_no_damaged_network_is_falsely_proved(exact, dtype, monkeypatch):
+    models, task = damaged(exact, 80, np.random.default_rng(0)).astype(dtype), exact.task
+    with monkeypatch.context() as patch:  # the search is tested below; this is the proof alone
+        patch.setattr("numrnn.analysis.proof.find_mistake", lambda *_: None)
+        proved = np.array([bool(nr.prove(network)) for network in models])
+    short = correct(models, every_short_word(task)).all(axis=1)
+    long = correct(models, list(task.long_words(DEEP * len(task.deep_words(1)[0])).values()))
+    assert (short & long.all(axis=1))[proved].all()
+    # The damage has to be of each kind: plain, hidden and harmless.
+    assert (~short).any()
+    assert (short & ~long.all(axis=1)).any()
+    assert proved.sum() > 8 or (dtype == "float64" and "p_i" in exact.params)
+
+
+def test_every_counterexample_replays(exact):
+    proofs = {one: nr.prove(one, 300) for one in damaged(exact, 15, np.random.default_rng(1))}
+    refuted = {
+        one: proof.counterexample for one, proof in proofs.items() if proof.status == "refuted"
+    }
+    assert refuted
+    for network, word in refuted.items():
+        assert network.task.contains([word])
+        assert ((network.predict(word) > 0.5) != plain_targets(network.task.name, word)).any()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("bias", [14.0, 15.0, 16.0])
+def test_a_leak_that_shows_only_beyond_depth_1000_is_refuted(counter, bias, dtype):
+    counter.params["b_f"][...] = bias + 0.4
+    counter.params["b_out"][1] = -1
+    network = counter.astype(dtype)
+    assert correct(network, ["(" * 1000 + ")" * 1000]).all()
+    proof = nr.prove(network)
+    assert proof.status == "refuted"
+    assert first_mistake(network, proof.counterexample) > 2000
+
+
+def test_saturation_in_float32_is_a_leak_in_float64(counter):
+    counter.params["b_f"][...] = 24
+    assert nr.prove(counter)
+    assert nr.prove(counter.astype("float64"), longest=200).status == "unknown"
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_the_stated_edge_of_saturation_and_of_counting_holds(dtype):
+    numbers, number = arithmetic(np.dtype(dtype)), np.dtype(dtype).type
+    beyond = (numbers.saturated * np.random.default_rng(0).uniform(1, 3, 10**5)).astype(dtype)
+    assert (nr.cells.sigmoid(2 * beyond) == 1).all()
+    assert (nr.cells.sigmoid(-2 * beyond) == 0).all()
+    assert number(numbers.whole - 1) + 1 == numbers.whole == number(numbers.whole) + 1
+
+
+@pytest.mark.parametrize("name", ["dyck1", "shuffle2", "anbn", "anbncn", "anbncndn"])
+def test_bounds_hold_for_any_unit_even_where_counting_stops(name):
+    """Random units, in a number system that ends at 40, on every word that the bound covers."""
+    task, rng = nr.get_task(name), np.random.default_rng(0)
+    graph, counters = automaton(task), task.counters()
+    words = [word for length in range(2, 170, 3) for word in task.long_words(length).values()]
+    for _ in range(25):
+        keep = rng.random(len(task.alphabet)) < 0.85
+        step = rng.integers(-1, 2, len(task.alphabet))
+        (low, high), limit = unit_bounds(graph, counters.changes, keep, step, whole=40)
+        bounds = {}
+        for key, *ends in zip(zip(graph.symbol, map(tuple, graph.low[graph.target])), low, high):
+            bounds.setdefault(key, []).append(ends)
+        for word in words[rng.integers(4) :: 4]:
+            ids, c = task.encode([word])[0][0], 0
+            for symbol, counts in zip(ids.tolist(), counters.counts(ids).tolist()):
+                if sum(counts) > limit:
+                    break
+                c = min(max(keep[symbol] * c + step[symbol], -40), 40)
+                assert any(a <= c <= b for a, b in bounds[symbol, tuple(min(n, 8) for n in counts)])
+
+
+def test_what_cannot_be_analysed_is_never_proved(counter):
+    class Leaky(nr.cells.LSTM):
+        def step(self, a_i, a_f, a_g, a_o, c):
+            return super().step(a_i, a_f, a_g, a_o, 0.99999 * c)
+
+    class Shallow(Shuffle):
+        def targets(self, ids):
+            legal = Shuffle(1).targets(ids)
+            legal[..., 0] = np.cumsum(1 - 2 * ids, axis=1) < 40
+            return legal
+
+    for cell, task in [(Leaky, "dyck1"), ("lstm", Shallow(1))]:
+        twin = nr.Model(cell, task=task, hidden=1)
+        twin.params = counter.params
+        assert nr.prove(twin).status == "refuted"
+    for value in (np.nan, np.inf, 3e38):
+        counter.params["U_o"][...] = value
+        assert not nr.prove(counter, longest=100)
+    assert nr.prove(nr.Model("gru", task="dyck2", hidden=2)).status == "refuted"
+    with pytest.raises(ValueError, match=r"model\[k\]"):
+        nr.prove(nr.Model("lstm", task="dyck1", hidden=1, seeds=2))
+
+
+def test_counters_that_can_go_negative_are_refused():
+    @dataclass(frozen=True)
+    class Twice(CountedLanguage):
+        alphabet = "Sab"
+
+        def word(self, n):
+            return "aa" * n + "b" * n
+
+        def counters(self):
+            return Counters(["owed"], np.array([[0], [1], [-2]]), nr.tasks.AnBn().counters().legal)
+
+    with pytest.raises(ValueError, match="below zero"):  # its counters would allow "ab"
+        automaton(Twice())
+
+
+def test_the_machine_says_what_each_symbol_does(counter):
+    assert machine(counter).table().rows == [["0", "+1", "−1", "counts (depth of ())"]]
+    counter.params["W_f"][...] = -100, 0
+    assert machine(counter).table().rows[0][1:3] == ["= 1", "−1"]
+    counter.params["b_i"][...] = 3
+    assert machine(counter).table().rows == [["0", "?", "?", "not saturated"]]
+    with pytest.raises(ValueError, match="LSTM"):
+        machine(nr.Model("gru", task="dyck1", hidden=1))
+
+
+def test_the_machine_matches_the_trace(exact):
+    network = exact[0]
+    read, word = machine(network), list(exact.task.long_words(200).values())[-1]
+    c = 0
+    for symbol, traced in zip(exact.task.encode([word])[0][0], network.trace(word)["c"]):
+        c = read.keep[symbol] * c + read.step[symbol]
+        assert (c == traced)[read.exact].all()
+
+
+@pytest.mark.parametrize(("name", "value"), [("b_f", 9.0), ("b_f", 12.0), ("W_g", [50, -3.2])])
+def test_drift_predicts_the_first_failing_depth(counter, name, value):
+    counter.params[name][...] = value
+    found, depth = diagnose(counter), nr.reach(counter) + 1
+    assert 50 < depth <= found.predicted < 1.05 * depth
+    assert len(found.counterexample) <= 2 * depth + 4
+    [unit] = found.units
+    assert unit.leak == pytest.approx(np.exp(-value) if name == "b_f" else 0, rel=0.02)
+    assert unit.imbalance == pytest.approx(np.tanh(3.2) - 1 if name == "W_g" else 0, abs=1e-5)
+
+
+def test_a_perfect_counter_has_nothing_to_diagnose(counter):
+    assert diagnose(counter, search=False).predicted is None
+    assert find_mistake(counter, 500) is None
+
+
+def test_a_grus_steps_shrink():
+    network = nr.train("anbn", "gru", epochs=1000, progress=False).model
+    found = diagnose(network)
+    assert found.predicted == nr.reach(network) + 1
+    assert "smaller than the one before" in repr(found)
+
+
+def test_long_strings_stream_in_constant_memory(counter, monkeypatch):
+    monkeypatch.setattr("numrnn.tasks.base.SYMBOLS_PER_WINDOW", 256)
+
+    def peak(depth):
+        word = "(" * depth + ")" * depth
+        nearly = word + ")"
+        tracemalloc.start()
+        assert correct(counter, [word]).all()
+        assert not counter.accepts(nearly)
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    assert peak(3000) < 1.2 * peak(500)
+
+
+@pytest.mark.parametrize("name", ["dyck1", "dyck2", "shuffle2", "anbncn"])
+def test_the_size_of_a_window_changes_nothing(name, monkeypatch):
+    task = nr.get_task(name)
+    words = [word for length in (12, 64, 130, 300) for word in task.long_words(length).values()]
+    assert task.contains(words).all()
+    monkeypatch.setattr("numrnn.tasks.base.SYMBOLS_PER_WINDOW", 1)
+    ids, real, targets = (np.concatenate(part, axis=1) for part in zip(*task.pieces(words)))
+    whole = task.batch(words)
+    assert (ids == whole.inputs).all()
+    assert (targets[real] == whole.targets[whole.mask]).all()
+    assert not task.contains(
+        [word[:-1] for word in words] + [word + word[-1] for word in words]
+    ).any()
+
+
+@pytest.mark.parametrize("cell", ["lstm", "mi-lstm", "mi-lstm:bare=true", "peephole-lstm"])
+def test_hardening_multiplies_three_gates_and_nothing_else(cell):
+    soft, hard = (
+        nr.train("anbn", cell, epochs=3, dtype="float64", hardening=factor, progress=False).model
+        for factor in (1, 4)
+    )
+    for gate, factor in zip("ifgo", [4, 4, 4, 1]):
+        first = [model.trace("ab")[f"a_{gate}"][0] for model in (soft, hard)]
+        np.testing.assert_allclose(factor * first[0], first[1])
+    with pytest.raises(ValueError, match="no saturation penalty"):
+        nr.train("anbn", "gru", recipe="exact")
