@@ -1,0 +1,228 @@
+# %% [markdown]
+r"""
+# 8. UORO and KF-RTRL: unbiased, and how noisy
+
+**RTRL's matrix is too big to keep. Can we keep something small that equals it on average?**
+
+An estimate that is right on average is called *unbiased*. Gradient descent forgives such noise,
+because its many small steps do the averaging.
+"""
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+import numrnn as nr
+from numrnn.course import check, derivatives, flat, source
+
+# %% [markdown]
+r"""
+## A matrix from two vectors
+
+Let $\nu$ be a vector of independent random signs, ±1. Then $\nu_i \nu_j$ is always 1 if $i = j$,
+and otherwise averages to 0. So the mean of $\nu\nu^\top$ is the identity, and for any matrix $F$
+
+$$\mathbb{E}\left[\nu\,(F^\top\nu)^\top\right] = \mathbb{E}[\nu\nu^\top]\,F = F$$
+
+Two vectors stand in for the whole matrix.
+
+**Predict:** how much will one such product look like $F$?
+"""
+
+# %%
+rng = np.random.default_rng(0)
+F = np.eye(6) + np.eye(6)[::-1] * np.linspace(-1, 1, 6)
+draws = [np.outer(nu, F.T @ nu) for nu in rng.choice([-1, 1], (1000, 6))]
+pictures = {f"mean of {k}": np.mean(draws[:k], axis=0) for k in (1, 10, 1000)} | {"F": F}
+
+_, axes = plt.subplots(1, 4, figsize=(9, 2.4))
+for ax, (title, matrix) in zip(axes, pictures.items()):
+    ax.imshow(matrix, cmap="RdBu", vmin=-2, vmax=2)
+    ax.set(title=title, xticks=[], yticks=[])
+plt.show()
+
+# %% [markdown]
+r"""
+### Exercise 1: the trick
+
+The check needs no statistics. It averages over *every* pattern of signs.
+"""
+
+
+# %% mistake=["nu, F.T @ nu", "nu, F.sum(axis=0)"]
+def rank_one(F, nu):
+    """Two vectors whose outer product is F on average."""
+    # SOLUTION
+    return nu, F.T @ nu
+
+
+check(rank_one)
+
+# %% [markdown]
+r"""
+## UORO
+
+*Unbiased online recurrent optimisation* keeps two vectors with $\tilde s\,\tilde\theta^\top = M$ on
+average. Put them in RTRL's update, and use the trick on $F$:
+
+$$JM + F \;\approx\; (J\tilde s)\,\tilde\theta^\top + \nu\,(F^\top\nu)^\top$$
+
+That is two products, and we have room for one. So add the factors:
+
+$$\tilde s \leftarrow \rho_0\,J\tilde s + \rho_1\,\nu, \qquad \tilde\theta \leftarrow \tilde\theta / \rho_0 + F^\top\nu / \rho_1$$
+
+Multiply this out. Two of the four terms are the ones that we want. The other two contain $\nu$ just
+once, so they average to zero, and they are the noise. The numbers $\rho$ cancel in the terms that
+we want. The noise is least when they make each term's two factors equally long:
+
+$$\rho_0 = \sqrt{\lVert\tilde\theta\rVert / \lVert J\tilde s\rVert}, \qquad \rho_1 = \sqrt{\lVert F^\top\nu\rVert / \lVert\nu\rVert}$$
+
+### Exercise 2: one step of UORO
+"""
+
+
+# %% mistake=["theta / rho0", "theta * rho0"]
+def uoro_step(s, theta, J, F, nu):
+    """The new s̃ and θ̃. No vector will be zero."""
+    # SOLUTION
+    a, b = J @ s, F.T @ nu
+    rho0 = np.sqrt(np.linalg.norm(theta) / np.linalg.norm(a))
+    rho1 = np.sqrt(np.linalg.norm(b) / np.linalg.norm(nu))
+    return rho0 * a + rho1 * nu, theta / rho0 + b / rho1
+
+
+check(uoro_step)
+
+# %% [markdown]
+r"""
+In the library, `step.push` computes $J\tilde s$ and `step.pull` gives $F^\top\nu$, so no matrix is
+ever built. A step costs $n^2$, as BPTT's does.
+"""
+
+# %%
+source(nr.rules.UORO.advance)
+
+# %% [markdown]
+r"""
+## KF-RTRL
+
+UORO adds noise twice: once to squeeze $F$, and once to merge. The first is needless. A weight
+matrix acts as $z = \Theta v$, where $v$ is the input and the old state side by side. So with $D =
+\partial s' / \partial z$,
+
+$$F[k, i, j] = D[k, i]\; v[j]$$
+
+$F$ is *already* a product, of a matrix and a vector. This is called a Kronecker product, hence *Kronecker-factored* RTRL. Here is the $F$ of an Elman cell: each row is one number times the same $v$.
+"""
+
+# %%
+elman = nr.Model("elman", task="dyck1", hidden=4)
+F_of_U = derivatives(elman, "(()")[1][-1][:, 8:24]  # the columns that belong to U
+
+plt.figure(figsize=(7, 2))
+plt.imshow(F_of_U, cmap="RdBu", vmin=-1, vmax=1)
+plt.xticks([1.5, 5.5, 9.5, 13.5], [f"row {i} of U" for i in range(4)])
+plt.yticks(range(4))
+plt.ylabel("unit")
+plt.show()
+
+# %% [markdown]
+r"""
+KF-RTRL keeps $M$ in that form too, as a matrix $A$ and a vector $u$. With $H = JA$, one random sign
+$c$ merges the two products:
+
+$$A \leftarrow H/p_1 + c\,D/p_2, \qquad u \leftarrow p_1 u + c\,p_2 v$$
+
+$$p_1 = \sqrt{\lVert H\rVert / \lVert u\rVert}, \qquad p_2 = \sqrt{\lVert D\rVert / \lVert v\rVert}$$
+
+The norm of a matrix is here that of all its entries as one vector. A step costs $n^3$.
+
+### Exercise 3 (harder): the merge
+
+First show on paper that it is unbiased. Where do you use $c^2 = 1$?
+"""
+
+
+# %% mistake=["p1 * u + c * p2 * v", "p1 * u + p2 * v"]
+def kronecker_merge(H, u, D, v, c):
+    """The new A and u."""
+    # SOLUTION
+    p1 = np.sqrt(np.linalg.norm(H) / np.linalg.norm(u))
+    p2 = np.sqrt(np.linalg.norm(D) / np.linalg.norm(v))
+    # D·v gets c² = 1, and each cross term gets a single c.
+    return H / p1 + c * D / p2, p1 * u + c * p2 * v
+
+
+check(kronecker_merge)
+
+# %% [markdown]
+r"""
+## Unbiased, but how noisy?
+
+We average more and more estimates of one gradient, and measure the distance to the true one. For
+comparison we add BPTT truncated to 5 steps, which has no noise but is biased.
+
+**Predict:** which is nearest after 1 estimate, and which after 64?
+"""
+
+# %%
+network = nr.Model("lstm", task="dyck1", hidden=4, gate_bias=2, dtype="float64")
+batch = network.task.batch("(()(()))" * 3)
+exact = flat(network, nr.gradient(network, batch)[1])
+colours = {"uoro": "#009E73", "kf-rtrl": "#CC79A7", "tbptt:window=5": "#0072B2"}
+
+_, (left, right) = plt.subplots(1, 2, figsize=(11, 3.4), layout="constrained")
+counts = [1, 2, 4, 8, 16, 32, 64]
+for rule, colour in colours.items():
+    estimates = [flat(network, nr.gradient(network, batch, rule, rng=k)[1]) for k in range(512)]
+    means = [np.reshape(estimates, (-1, count, len(exact))).mean(axis=1) for count in counts]
+    errors = [np.linalg.norm(each - exact, axis=1).mean() for each in means]
+    left.loglog(counts, errors / np.linalg.norm(exact), "o-", color=colour, label=rule)
+left.set(xlabel="estimates averaged", ylabel="error / ‖gradient‖")
+left.legend()
+
+found = nr.analysis.compare_rules(["uoro", "kf-rtrl"], widths=[2, 4, 8, 16], draws=100)
+nr.plots.comparison(found, "variance", against="width", ax=right)
+plt.show()
+
+# %% [markdown]
+r"""
+Noise averages away, as one over the square root of the count, and bias stays. The right panel shows
+the *variance*, the mean squared size of the noise. UORO's grows with the number of units, because
+every unit adds a sign.
+
+## Does the noise matter?
+
+We return to the *copy* task. The network reads a few letters, waits through some blanks, and must
+then repeat the letters when it sees `?`.
+"""
+
+# %%
+plt.figure(figsize=(6.5, 3.2))
+for rule, colour in {"bptt": "black", "kf-rtrl": "#CC79A7", "uoro": "#009E73"}.items():
+    run = nr.train(
+        "copy:delay=10,length=2",
+        rule=rule,
+        hidden=8,
+        seeds=3,
+        epochs=150,
+        rate=0.05,
+        progress=False,
+    )
+    plt.plot(run.history["loss"].T, color=colour, linewidth=1, label=[rule, None, None])
+plt.xlabel("update")
+plt.ylabel("loss")
+plt.legend()
+plt.show()
+
+# %% [markdown]
+r"""
+The less noise, the faster the learning. Unbiased means that the average is right, and says nothing
+of how long you must wait for it.
+
+## What to take away
+
+- Random signs turn a sum of products into one product that is right on average.
+- UORO costs $n^2$ a step and is very noisy. KF-RTRL costs $n^3$ and is much less so.
+- Bias and noise are different faults: only noise is cured by patience.
+"""

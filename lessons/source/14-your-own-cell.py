@@ -1,0 +1,218 @@
+# %% [markdown]
+r"""
+# 14. Your own cell under every rule
+
+**Which parts of the LSTM does counting really need?**
+
+This lesson is a small research project, from a guess to an answer with an error bar. Then you do
+one of your own.
+"""
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+
+import numrnn as nr
+from numrnn.cells import sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.course import check
+
+# %% [markdown]
+r"""
+## 1. A hypothesis
+
+In lesson 4 the best counters had all three gates wide open. So perhaps a cell with *no* gates
+counts even better:
+
+$$c' = c + \tanh(a_g), \qquad h' = \tanh(c')$$
+
+It cannot leak. It also cannot ignore a symbol, except by holding $a_g$ at exactly 0.
+
+**Predict:** will it beat the LSTM on Dyck-1? On Shuffle-2?
+
+## 2. Write it
+
+A cell names its `gates`, and the library supplies $a_k = W_k x + U_k h + b_k$ for each. `step`
+takes what it needs by name. It returns its values, with a prime on each new state, and a function
+that gives the derivatives as `{y: {x: ∂y/∂x}}`. Each is a *direct* derivative, with all else held
+fixed. The library does the chain rule.
+"""
+
+
+# %%
+class Adder(nr.Cell):
+    gates = ("g",)
+    states = ("h", "c")
+    derived = ("h",)  # h is computed afresh from c, which DTP needs to know
+
+    def step(self, a_g, c):
+        g = tanh(a_g)
+        c_new = c + g
+        h_new = tanh(c_new)
+
+        def derivatives():
+            return {"c'": {"c": 1, "a_g": tanh_slope(g)}, "h'": {"c'": tanh_slope(h_new)}}
+
+        return {"g": g, "c'": c_new, "h'": h_new}, derivatives
+
+
+nr.check_cell(Adder)
+
+# %% [markdown]
+r"""
+`check_cell` compares every derivative with finite differences. Try spoiling one, and see what it
+says.
+
+### Exercise 1: a cell of your own
+
+One state, with an input gate: $h' = h + \sigma(a_i) \odot \tanh(a_g)$.
+"""
+
+
+# %% mistake=["g * sigmoid_slope(i)", "sigmoid_slope(i)"]
+class Accumulator(nr.Cell):
+    gates = ("i", "g")
+
+    def step(self, a_i, a_g, h):
+        """Return {"h'": ...} and the function that gives its derivatives."""
+        # SOLUTION
+        i, g = sigmoid(a_i), tanh(a_g)
+
+        def derivatives():
+            return {"h'": {"h": 1, "a_i": g * sigmoid_slope(i), "a_g": i * tanh_slope(g)}}
+
+        return {"h'": h + i * g}, derivatives
+
+
+check(Accumulator)
+
+# %% [markdown]
+r"""
+## 3. Try every rule
+
+No rule knows about any cell, so all eight work at once. We give each the same settings and the same
+five seeds. The grey band is the training range.
+"""
+
+# %%
+settings = {"hidden": 3, "rate": 0.1, "input_scale": 3, "recurrent_decay": 2, "progress": False}
+
+plt.figure(figsize=(7, 3.6))
+for row, rule in enumerate(nr.rules.RULES):
+    reach = nr.reach(nr.train("anbn", Adder, rule, seeds=5, epochs=600, **settings).model)
+    plt.semilogx(np.maximum(reach, 1), row + np.linspace(-0.2, 0.2, 5), "C0o", alpha=0.6)
+plt.axvspan(0.8, 10, color="0.9", zorder=0)
+plt.yticks(range(8), nr.rules.RULES)
+plt.gca().invert_yaxis()
+plt.xlabel("reach on aⁿbⁿ (a dot for each seed)")
+plt.show()
+
+# %% [markdown]
+r"""
+## 4. Test the hypothesis
+
+Now the comparison that we set out to make. The LSTM gets the library's tuned recipe, and the Adder
+gets that same recipe. If that handicaps anyone, it is the newcomer. We score on words far longer
+than any in training.
+"""
+
+# %%
+scores = {}
+for task in ("dyck1", "shuffle2"):
+    recipe = nr.get_recipe(task, "lstm", epochs=5)
+    for name, cell in {"lstm": "lstm", "Adder": Adder}.items():
+        model = nr.train(task, cell, recipe=recipe, seeds=10, progress=False).model
+        scores[f"{name} on {task}"] = 100 * nr.accuracy(model, "162-252")
+
+plt.figure(figsize=(7, 2.8))
+for row, values in enumerate(scores.values()):
+    plt.plot(values, row + np.linspace(-0.2, 0.2, 10), "C0o", alpha=0.6)
+    plt.plot(values.mean(), row, "k|", markersize=22)
+plt.yticks(range(4), scores)
+plt.gca().invert_yaxis()
+plt.xlabel("words of length 162 to 252 right, in % (dots are seeds, and bars are means)")
+plt.show()
+
+# %% [markdown]
+r"""
+Was your prediction right? Before you believe a gap between two bars, ask whether ten other seeds
+would show it too.
+
+The *bootstrap* answers that. Draw as many seeds as you have, with replacement, and take the mean
+gap. Do so thousands of times. The middle 95% of those means is a *confidence interval*. If it
+contains 0, the experiment has not decided.
+
+### Exercise 2: an error bar
+"""
+
+
+# %% mistake=["gaps[draws]", "(a[draws] - b[draws[::-1]])"]
+def paired_interval(a, b):
+    """The 95% bootstrap interval (low, high) of the mean of a − b. Entry k of each is seed k's."""
+    # SOLUTION
+    gaps = a - b
+    draws = np.random.default_rng(0).integers(len(gaps), size=(10_000, len(gaps)))
+    return np.percentile(gaps[draws].mean(axis=1), [2.5, 97.5])
+
+
+check(paired_interval)
+
+# %% [markdown]
+r"""
+### Exercise 3 (harder): two states and a learned vector
+
+This cell can wipe its count, and it learns where "zero" is:
+
+$$c' = \sigma(a_r) \odot c + \tanh(a_g), \qquad h' = \tanh(c' + k)$$
+
+A name in `vectors` is a weight with one entry per unit. It needs a derivative like any other input.
+"""
+
+
+# %% mistake=[", \"k\": slope", ""]
+class Resettable(nr.Cell):
+    gates = ("r", "g")
+    states = ("h", "c")
+    derived = ("h",)
+    vectors = ("k",)
+
+    def step(self, a_r, a_g, c, k):
+        """Return both new states, and the function that gives their derivatives."""
+        # SOLUTION
+        r, g = sigmoid(a_r), tanh(a_g)
+        c_new = r * c + g
+        h_new = tanh(c_new + k)
+
+        def derivatives():
+            slope = tanh_slope(h_new)
+            return {
+                "c'": {"c": r, "a_r": c * sigmoid_slope(r), "a_g": tanh_slope(g)},
+                "h'": {"c'": slope, "k": slope},
+            }
+
+        return {"c'": c_new, "h'": h_new}, derivatives
+
+
+check(Resettable)
+
+# %% [markdown]
+r"""
+## 5. Your project
+
+Pick a question, or bring your own.
+
+- Give the Adder an input gate. Does it then count further on Shuffle-2?
+- The Accumulator shows its gates the raw count. What does that do to its reach?
+- Which rule suffers most as the copy task's delay grows?
+
+Then write one page, with these parts:
+
+1. The hypothesis, written down *before* the experiment.
+2. The cell's equations, and the output of `check_cell`.
+3. A fair rival: the same words, seeds and effort at tuning. Tune on `"validation"`, and look at the
+  test words once.
+4. One picture with every seed on it, and an interval.
+5. What you would try next. A hypothesis that failed is a result.
+
+For a grid of runs, `nr.sweep({"task": "dyck1", "cell": [Adder, "lstm"], "rate": [0.03, 0.1],
+"seeds": 10}, "my-sweep")` uses all your cores, and carries on if it is stopped.
+"""
