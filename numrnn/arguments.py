@@ -10,6 +10,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 
 
@@ -37,6 +39,10 @@ def resolve(kind: str, given: object, base: type[T], registry: Mapping[str, Any]
     if isinstance(given, base):
         return given
     if isinstance(given, type) and issubclass(given, base):
+        try:
+            inspect.signature(given).bind()
+        except TypeError as error:
+            raise TypeError(f"The {kind} {given.__name__} is {error}. Give an instance.") from None
         return given()
     name, _, text = str(given).partition(":")
     make = registry[choose(kind, name, registry)]
@@ -87,6 +93,30 @@ def parse_value(text: str) -> Any:
     return {"true": True, "false": False, "none": None}.get(text.lower(), text)
 
 
+def strings(words: Any) -> list[str]:
+    """Any collection of strings, as a list that is not empty."""
+    listed = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else []
+    if not listed or not all(isinstance(word, str) for word in listed):
+        raise ValueError("Nothing to read: give a list with at least one string, and nothing else.")
+    return listed
+
+
+def several(name: str, values: Any) -> list[Any]:
+    """A list that is not empty, from a collection or from one value."""
+    listed = (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+    if not listed:
+        raise ValueError(f"{name} is empty. Give at least one.")
+    return listed
+
+
+def generator(rng: Any) -> np.random.Generator:
+    """A source of random numbers: that given, one seeded by a number, or a fresh one for None."""
+    is_seed = not (rng is None or isinstance(rng, np.random.Generator))
+    return np.random.default_rng(whole_number("rng", rng, least=0) if is_seed else rng)
+
+
 def flag(name: str, value: Any) -> bool:
     """``value``, which must be True or False."""
     if value not in (True, False):
@@ -105,7 +135,7 @@ def real_number(name: str, value: Any, least: float = -math.inf, below: float = 
     """``value`` as a finite float with ``least <= value < below``."""
     if not (
         isinstance(value, numbers.Real) and least <= float(value) < below and math.isfinite(value)
-    ):
+    ) or isinstance(value, bool):
         bounds = [f" of at least {least:g}"] * (least > -math.inf)
         bounds += [f" below {below:g}"] * (below < math.inf)
         raise ValueError(f"{name} must be a finite number{' and'.join(bounds)}, not {value!r}.")

@@ -9,9 +9,16 @@ from pathlib import Path
 FilePath = str | os.PathLike[str]
 
 
+def as_path(path: object) -> Path:
+    """``path``, which has to be the name of a file or a folder."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"This needs the path of a file, not a {type(path).__name__}.")
+    return Path(path)
+
+
 def check_destination(path: FilePath, overwrite: bool = True) -> None:
     """Raise OSError now if writing to ``path`` would fail later, or would destroy a file."""
-    path = Path(path)
+    path = as_path(path)
     if path.is_dir():
         raise IsADirectoryError(f"{path} is a folder. Name a file inside it.")
     if path.exists() and not overwrite:
@@ -26,7 +33,7 @@ def check_destination(path: FilePath, overwrite: bool = True) -> None:
 
 def make_folder(path: FilePath) -> Path:
     """The folder at ``path``, made if it is missing, and checked for writing."""
-    folder = Path(path)
+    folder = as_path(path)
     if folder.is_file():
         raise NotADirectoryError(f"{folder} is a file. Name a folder.")
     folder.mkdir(parents=True, exist_ok=True)

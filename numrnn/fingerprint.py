@@ -1,10 +1,14 @@
 """A checksum of the code behind a result, so that an edit never reuses an old one."""
 
+import contextlib
+import dis
 import functools
 import hashlib
+import importlib
+import pickle
 import sys
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,24 +22,16 @@ _BOOKKEEPING = {
 }  # fmt: skip
 
 
-def _library() -> str:
-    """A checksum of NumPy's version and of each file of numrnn that computes."""
-    root = Path(__file__).parent
-    files = [file for file in root.rglob("*.py") if file.parent.name not in _ONLY_SHOWS]
-    texts = sorted(file.read_text(encoding="utf-8") for file in files)
-    return _digest([np.__version__, *texts])
-
-
 def fingerprint(*things: object) -> str:
     """A checksum of these objects' values and code, and of all that their code names.
 
     It reads compiled code, since a class in a notebook has no file. It stops at numrnn's own
-    code, which ``LIBRARY`` covers, and at NumPy and the standard library.
+    code, which ``LIBRARY`` covers, and at the first file of any other installed package.
     """
     return _digest(_describe(things, {}))
 
 
-def _digest(texts: Any) -> str:
+def _digest(texts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
 
 
@@ -53,8 +49,10 @@ def _describe(thing: Any, seen: dict[int, object]) -> Iterator[str]:
     elif id(thing) in seen:
         yield f"as {list(seen).index(id(thing))}"
     else:
-        seen[id(thing)] = thing  # kept alive, so that its id is not used again
+        seen[id(thing)] = thing
         yield from _describe(_parts(thing), seen)
+        if not isinstance(thing, type | types.FunctionType):
+            del seen[id(thing)]  # two equal values count the same as one that is used twice
 
 
 def _parts(thing: Any) -> tuple[Any, ...]:
@@ -70,31 +68,41 @@ def _parts(thing: Any) -> tuple[Any, ...]:
         return thing.func, thing.args, thing.keywords
     if isinstance(thing, types.ModuleType):
         return (thing.__name__,)
-    if isinstance(thing, type) and not _is_settled(thing.__module__):
-        return thing.__name__, thing.__bases__, _attributes(thing)
-    if isinstance(thing, types.FunctionType) and not _is_settled(thing.__globals__.get("__name__")):
-        return _function_parts(thing)
+    if isinstance(thing, type | types.FunctionType):
+        if (stamp := _stamp(thing.__module__)) is not None:
+            return thing.__name__, stamp
+        inside = thing.__bases__ if isinstance(thing, type) else _function_parts(thing)
+        return thing.__name__, inside, _attributes(thing)
     if hasattr(thing, "__name__"):
         return thing.__name__, getattr(thing, "__wrapped__", None)
-    if not hasattr(thing, "__dict__"):  # its text may hold an address, which errs on the safe side
-        return type(thing), repr(thing)
+    if not hasattr(thing, "__dict__"):  # its state is out of sight, as a random generator's is
+        with contextlib.suppress(TypeError, pickle.PicklingError):
+            return type(thing), thing.__reduce_ex__(2)[1:3]
     return type(thing), _attributes(thing)
 
 
 def _function_parts(function: types.FunctionType) -> tuple[Any, ...]:
-    names = sorted(_names_in(function.__code__))
-    used = [function.__globals__[name] for name in names if name in function.__globals__]
+    steps = list(_instructions(function.__code__))
+    named = sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")})
+    used = [function.__globals__[name] for name in named if name in function.__globals__]
+    for step in steps:
+        if step.opname == "IMPORT_NAME" and step.argval:
+            with contextlib.suppress(ImportError):
+                used.append(importlib.import_module(step.argval))
+    attributes = sorted({step.argval for step in steps if step.opcode in dis.hasname})
     for found in used:  # helpers.squash(a) depends on what helpers.squash is; the list grows
-        if isinstance(found, types.ModuleType) and not _is_settled(found.__name__):
-            inner = [vars(found)[name] for name in names if name in vars(found)]
+        if isinstance(found, types.ModuleType) and _stamp(found.__name__) != "":
+            inner = [vars(found)[name] for name in attributes if name in vars(found)]
             used += [each for each in inner if not any(each is other for other in used)]
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     return function.__code__, function.__defaults__, function.__kwdefaults__, used, enclosed
 
 
-def _names_in(code: types.CodeType) -> set[str]:
-    inner = (_names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
-    return set(code.co_names).union(*inner)
+def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, types.CodeType):
+            yield from _instructions(inner)
 
 
 def _attributes(thing: object) -> tuple[Any, ...]:
@@ -102,12 +110,19 @@ def _attributes(thing: object) -> tuple[Any, ...]:
     return tuple((name, found[name]) for name in sorted(found.keys() - _BOOKKEEPING))
 
 
-def _is_settled(module: str | None) -> bool:
+def _stamp(module: str | None) -> str | None:
+    """What stands for an installed module's code, or None if it is the user's and must be read."""
     package, _, rest = (module or "").partition(".")
     if package == "numrnn":
-        return not rest.startswith(_ONLY_SHOWS)
-    return package == "numpy" or package in sys.stdlib_module_names
+        return None if rest.startswith(_ONLY_SHOWS) else ""
+    if package == "numpy" or package in sys.stdlib_module_names:
+        return ""
+    file = Path(getattr(sys.modules.get(module or ""), "__file__", None) or "")
+    is_installed = package != "__main__" and {"site-packages", "dist-packages"} & set(file.parts)
+    return hashlib.sha256(file.read_bytes()).hexdigest() if is_installed else None
 
 
-LIBRARY = _library()
-"""Taken on import, so that it describes the code that is running even if a file is then edited."""
+_FILES = [f for f in Path(__file__).parent.rglob("*.py") if f.parent.name not in _ONLY_SHOWS]
+LIBRARY = _digest([np.__version__, *sorted(file.read_text(encoding="utf-8") for file in _FILES)])
+"""A checksum of NumPy's version and of each file of numrnn that computes. It is taken on import,
+so that it describes the code that is running even if a file is then edited."""

@@ -15,6 +15,7 @@ from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
 from numrnn.step import Step
 from numrnn.tasks import Language, Task, Text
+from numrnn.tasks.batch import rectangular
 
 if TYPE_CHECKING:
     from numrnn.model import Model
@@ -164,15 +165,15 @@ def as_inputs(model: Model, given: Any) -> tuple[Array, bool]:
     model.check_finite()
     if isinstance(given, str):
         return task_of(model).encode([given])[0], False
-    array = np.asarray(given)
+    array = rectangular("inputs", given)
     batch_axes = array.ndim - (1 if array.dtype.kind in "iu" and array.ndim < 3 else 2)
     if batch_axes not in (0, 1) or array.dtype.kind not in "biuf" or array.size == 0:
         raise ValueError(
             "Inputs must be one string, whole-number ids (time,) or floats (time, inputs), perhaps "
             f"with a leading batch axis. These are {array.dtype} of shape {array.shape}."
         )
-    if not np.isfinite(array).all():
-        raise ValueError("The inputs hold NaN or infinity.")
+    if not (abs(array.astype(float)) <= np.finfo(model.dtype).max).all():
+        raise ValueError(f"The inputs hold NaN, infinity, or numbers too large for {model.dtype}.")
     inputs = array if batch_axes else array[None]
     check_width("inputs", inputs, model.inputs)
     return inputs, bool(batch_axes)
@@ -209,6 +210,8 @@ def one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:
     ):
         raise ValueError(f"A step takes one input, and a state of shape ({net.size},).")
     if state is not None:
+        if not np.isfinite(np.asarray(state, float)).all():
+            raise ValueError("The state holds NaN or infinity. Leave it out to start afresh.")
         s[..., 0].T[...] = state
     return net.step(net.encode(inputs)[0], s)
 

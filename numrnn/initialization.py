@@ -13,6 +13,8 @@ from numrnn.memory import Memory
 RETRIEVAL_WEIGHTS = ("gamma", "V_out")
 """The weights through which a memory acts. They start at zero, and decay as U does."""
 
+LARGEST = 1e6
+
 GateBias = float | Mapping[str, float] | None
 
 
@@ -21,10 +23,12 @@ def gate_biases(cell: Cell, gate_bias: GateBias) -> dict[str, float]:
     if gate_bias is None:
         return {}
     if not isinstance(gate_bias, Mapping):
-        return dict.fromkeys(cell.open_gates, real_number("gate_bias", gate_bias))
-    return {
-        choose("gate", k, cell.gates): real_number("gate_bias", v) for k, v in gate_bias.items()
-    }
+        return dict.fromkeys(cell.open_gates, _bias(gate_bias))
+    return {choose("gate", k, cell.gates): _bias(v) for k, v in gate_bias.items()}
+
+
+def _bias(value: object) -> float:
+    return real_number("gate_bias", value, -LARGEST, LARGEST)
 
 
 def kind_of(name: str) -> str:
@@ -62,7 +66,9 @@ def initial_params(
     fixed = {f"{name}_{gate}": 1.0 for name in ("alpha", "beta1", "beta2") for gate in cell.gates}
     fixed |= dict.fromkeys([*cell.vectors, *RETRIEVAL_WEIGHTS], 0.0)
     fixed |= {f"b_{gate}": bias for gate, bias in gate_biases(cell, gate_bias).items()}
-    scale = {f"W_{gate}": real_number("input_scale", input_scale, least=0) for gate in cell.gates}
+    scale = {
+        f"W_{gate}": real_number("input_scale", input_scale, 0, LARGEST) for gate in cell.gates
+    }
 
     rng = np.random.default_rng(seed)
     params = {}

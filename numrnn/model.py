@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from numrnn import inference, sampling
-from numrnn.arguments import choose, whole_number
+from numrnn.arguments import choose, generator, whole_number
 from numrnn.arrays import Array, Named
 from numrnn.cells import Cell, cell_name, get_cell
 from numrnn.cells.validate import validate
@@ -172,8 +172,8 @@ class Model:
 
         Each is drawn from softmax(logits / ``temperature``), and 0 takes the likeliest.
         """
-        generator = np.random.default_rng(rng)
-        texts = [sampling.sample(one, prompt, length, temperature, generator) for one in self]
+        draws = generator(rng)
+        texts = [sampling.sample(one, prompt, length, temperature, draws) for one in self]
         return texts if self.is_ensemble else texts[0]
 
     def step(self, x: str | ArrayLike, state: ArrayLike | None = None) -> Array:

@@ -14,7 +14,7 @@ import numpy as np
 from numrnn.arguments import whole_number
 from numrnn.arrays import Named
 from numrnn.cells import Cell, cell_name, get_cell
-from numrnn.files import FilePath, check_destination, replacing
+from numrnn.files import FilePath, as_path, check_destination, replacing
 from numrnn.initialization import param_shapes
 from numrnn.limits import check_fits, limited
 from numrnn.memory import get_memory
@@ -107,7 +107,7 @@ def write_archive(path: FilePath, header: Mapping[str, Any], arrays: Named) -> N
 
 def read_archive(path: FilePath) -> tuple[dict[str, Any], Named]:
     """The header and the arrays of a file that :func:`write_archive` wrote."""
-    with open(path, "rb") as file:
+    with as_path(path).open("rb") as file:
         try:
             declared = _declared_bytes(file)
             if declared > MOST_EXPANSION * os.path.getsize(path) + 2**20:

@@ -71,6 +71,20 @@ def test_solutions_pass_and_stubs_and_mistakes_do_not(source):
     assert "**Predict:**" in source.read_text(encoding="utf-8")
 
 
+LAZY = {
+    "is_balanced": lambda word: word[0] + word[-1] == "()" and word.count("(") == word.count(")"),
+    "best_unit": lambda states, count: states.std(axis=0).argmin(),
+    "difference_target": lambda G, old, new, target: old + G(target - new) - G(0 * new),
+    "round_trip": lambda n, f, up, down: (1 - f**n) / (1 - f) * (f**n * up + down),
+}
+
+
+@pytest.mark.parametrize("name", LAZY)
+def test_a_shortcut_that_misses_the_point_fails(name):
+    LAZY[name].__name__ = name
+    assert not any(check(LAZY[name], rng) for rng in range(5))
+
+
 def test_a_check_names_the_wrong_entry():
     def cell_partials(i, f, g, c):
         return f, g * i * (1 - i), c, i * (1 - g**2)

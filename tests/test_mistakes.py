@@ -27,6 +27,7 @@ COMMANDS = {
     "train anbn --seed 1 --seeds 2": "not both",
     "train anbn --out missing/m.npz": "missing or read-only",
     "train anbn --out m.npz": "exists",
+    "train dyck1 --data m.npz --out m.npz --overwrite": "would replace",
     "train anbn --checkpoint m.npz": "not a checkpoint",
     "train anbn --cell gru --hardening 2": "no saturation penalty",
     "train copy --recipe exact": "formal languages",
@@ -89,6 +90,37 @@ def test_a_nan_weight_is_named(counter, call):
 def test_a_run_in_place_of_its_model_is_named(call):
     with pytest.raises(TypeError, match=r"run\.model"):
         call(nr.train("anbn", epochs=1, progress=False))
+
+
+SLIPS = [
+    (lambda m: nr.Updater(m).update(nr.gradient(m, m.task.batch("()")), 0.1), "loss, grads ="),
+    (lambda m: nr.Updater(m).update(m.params, -1), "rate must be"),
+    (lambda m: nr.Updater(m, recurrent_decay=np.nan), "recurrent_decay must be"),
+    (lambda m: nr.accuracy(m, ["()", ")("]), "not a word of dyck1"),
+    (lambda m: nr.accuracy(m, [1, 2]), "at least one string"),
+    (lambda m: m.step("(", [np.nan, 0]), "NaN"),
+    (lambda m: m.predict([[1e300, 0]]), "too large for float32"),
+    (lambda m: m.predict([[0, 1], [0]]), "differ in length"),
+    (lambda m: m.save(None), "path of a file"),
+    (lambda m: nr.load(m), "path of a file"),
+    (lambda m: nr.train("dyck1", data=["()"]), "path of a file"),
+    (lambda m: nr.get_task(nr.tasks.Dyck), "Give an instance"),
+    (lambda m: nr.Model("lstm", 2, 2, 2, gate_bias=1e300), "gate_bias must be"),
+    (lambda m: m.task.sample(1, 2, 4, rng=-1), "rng must be"),
+    (lambda m: nr.analysis.credit(m, ["()"]), "nr.Batch"),
+    (lambda m: nr.analysis.signals(m, "(())", loss_at=2.5), "loss_at"),
+    (lambda m: nr.check_rule("bptt", lengths=()), "lengths is empty"),
+    (lambda m: nr.plots.steps(m, 0), "n must be"),
+    (lambda m: nr.plots.states(m, "()", ax=np.zeros(2)), "one Axes"),
+    (lambda m: nr.plots.side_by_side([m], "()"), "by name"),
+    (lambda m: nr.sweep({"task": "anbn"}, "out", measure="reach"), "must be a function"),
+]
+
+
+@pytest.mark.parametrize(("slip", "message"), SLIPS, ids=[message for _, message in SLIPS])
+def test_a_call_names_the_mistake(counter, slip, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        slip(counter)
 
 
 def test_ctrl_c_keeps_the_work_with_no_checkpoint_asked_for(tmp_path, monkeypatch):

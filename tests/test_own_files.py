@@ -107,7 +107,7 @@ class Awkward(nr.tasks.CountedLanguage):
         return "$" * n + "<" * n
 
     def counters(self):
-        return nr.tasks.AnBn().counters()._replace(names=["$\\oops{$ <b>"])
+        return nr.tasks.Counters([self.name], [[0], [1], [-1]], nr.tasks.AnBn().counters().legal)
 
 
 def test_a_users_symbols_stay_text():

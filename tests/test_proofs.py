@@ -2,7 +2,6 @@
 
 import itertools
 import tracemalloc
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from numrnn.analysis import diagnose, find_mistake, first_mistake, machine
 from numrnn.analysis.automaton import automaton
 from numrnn.analysis.invariants import unit_bounds
 from numrnn.analysis.rounding import arithmetic
+from numrnn.course import stored_networks
 from numrnn.tasks import CountedLanguage, Counters, Shuffle
 from numrnn.training import correct
 
@@ -168,7 +168,7 @@ def test_what_cannot_be_analysed_is_never_proved(counter):
     class Shallow(Shuffle):
         def targets(self, ids):
             legal = Shuffle(1).targets(ids)
-            legal[..., 0] = np.cumsum(1 - 2 * ids, axis=1) < 40
+            legal[..., 0] = np.cumsum(1 - 2 * ids, axis=1) < 28
             return legal
 
     for cell, task in [(Leaky, "dyck1"), ("lstm", Shallow(1))]:
@@ -183,19 +183,42 @@ def test_what_cannot_be_analysed_is_never_proved(counter):
         nr.prove(nr.Model("lstm", task="dyck1", hidden=1, seeds=2))
 
 
-def test_counters_that_can_go_negative_are_refused():
-    @dataclass(frozen=True)
-    class Twice(CountedLanguage):
-        alphabet = "Sab"
+def anbn_with(legal=None, changes=((0,), (1,), (-1,)), **members):
+    usual = nr.tasks.AnBn().counters().legal
+    counters = Counters(["owed"], changes, lambda *given: (legal or np.asarray)(usual(*given)))
+    members = {
+        "counters": lambda self: counters,
+        "alphabet": "Sab",
+        "word": lambda self, n: "a" * n + "b" * n,
+    } | members
+    return type("Mine", (CountedLanguage,), members)()
 
-        def word(self, n):
-            return "aa" * n + "b" * n
 
-        def counters(self):
-            return Counters(["owed"], np.array([[0], [1], [-2]]), nr.tasks.AnBn().counters().legal)
+@pytest.mark.parametrize(
+    "language",
+    [
+        anbn_with(legal=lambda legal: legal & [True, True, False]),
+        anbn_with(word=lambda self, n: "a" * n + "bb" * n),
+        anbn_with(targets=lambda self, ids: np.ones((*ids.shape, 3), bool)),
+        anbn_with(next_symbols=lambda self, prefix: "Sab"),
+    ],
+)
+def test_a_language_at_odds_with_its_counters_is_refused(language):
+    with pytest.raises(ValueError, match="counters"):
+        nr.prove(nr.Model("lstm", task=language, hidden=1))
 
-    with pytest.raises(ValueError, match="below zero"):  # its counters would allow "ab"
-        automaton(Twice())
+
+def test_a_users_counters_are_proved_only_if_the_network_is_right():
+    trained = stored_networks()["Exact LSTM"]
+    for language, status in [
+        (anbn_with(legal=lambda legal: 2 * legal), "proved"),
+        (anbn_with(changes=[[0], [2], [-2]]), "unknown"),
+        (anbn_with(changes=[[0], [2], [-1]], word=lambda self, n: "a" * n + "bb" * n), "refuted"),
+    ]:
+        network = nr.Model("lstm", task=language, hidden=trained.hidden)
+        assert nr.prove(network).status == "refuted"
+        network.params = trained.params
+        assert nr.prove(network, longest=100).status == status
 
 
 def test_the_machine_says_what_each_symbol_does(counter):

@@ -108,6 +108,41 @@ def test_an_edited_cell_is_trained_again_and_a_checkpoint_is_refused(tmp_path):
         nr.train("anbn", cells[2], **settings)
 
 
+EDITING = """
+import dataclasses, importlib, pathlib, sys, numpy as np, numrnn as nr
+sys.dont_write_bytecode = True
+def edit(number): pathlib.Path("mine.py").write_text(f"def m(run): return dict(x={number})")
+def x(measure, cell="lstm"):
+    grid = {"task": "anbn", "cell": cell, "epochs": 1, "hidden": [2, 3]}
+    record = nr.sweep(grid, "out", workers=2, measure=measure, progress=False).records[0]
+    return record.get("error") or record["scores"]["x"][0]
+def late(run):
+    from mine import m
+    return m(run)
+
+edit(1); import mine
+assert x(mine.m) == x(late) == 1
+edit(22)
+assert "import it again" in x(mine.m, "gru")
+importlib.reload(mine)
+assert x(mine.m) == x(late) == 22
+
+START, rng = 0.25, np.random.default_rng(0)
+@dataclasses.dataclass(frozen=True)
+class Mine(nr.cells.MILSTM):
+    gain: float = 1.0
+    def start(self, state): return START + 0 * (rng is None) + super().start(state)
+start = lambda run: {"x": run.model.cell.start("h")}
+assert x(start, Mine(2.0)) == 0.25
+START, model = 0.5, "an unrelated name"
+assert Mine().start("h") == x(start, Mine(2.0)) == 0.5
+"""
+
+
+def test_workers_never_run_stale_code_and_leave_a_notebooks_classes_alone(tmp_path):
+    subprocess.run([sys.executable, "-B", "-c", EDITING], cwd=tmp_path, check=True)
+
+
 def test_failures_are_recorded_and_the_rest_go_on(tmp_path):
     class Broken(nr.rules.BPTT):
         def estimate(self, episode):

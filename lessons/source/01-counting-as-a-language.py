@@ -179,5 +179,5 @@ fades, so it has not quite learned to count either.
 
 - Predicting the legal next symbols of Dyck-1 or $a^n b^n$ needs an exact count.
 - The test of counting is length: train on short words, and test on long ones.
-- The rest of the course explains the curve above, and in lesson 11 makes it flat for ever.
+- The rest of the course explains that curve. Lesson 11 trains a counter that provably never fades.
 """

@@ -25,8 +25,8 @@ new state $h'$ from $x$ and the old state. Elman's cell is
 
 $$a = Wx + Uh + b, \qquad h' = \tanh(a)$$
 
-The *weights* $W$, $U$ and $b$ are the same at every step. A *readout* turns each state into outputs
-between 0 and 1:
+The *weights* $W$, $U$ and $b$ are the same at every step, and $b$ is called the *bias*. A *readout*
+turns each state into outputs between 0 and 1:
 
 $$y = \sigma(W_{out}\,h' + b_{out}), \qquad \sigma(z) = \frac{1}{1 + e^{-z}}$$
 
@@ -155,7 +155,7 @@ numbers, and rounding does. Nudging both ways by about $10^{-5}$ is good to ten 
 
 # %% mistake=["f(h - e)) / 2e-5", "f(h)) / 1e-5"]
 def measured_jacobian(f, h):
-    """The matrix with ∂f(h)[i]/∂h[j] at [i, j], from finite differences."""
+    """The matrix with ∂f(h)[i]/∂h[j] at [i, j], from nudging both ways by 1e-5."""
     # SOLUTION
     columns = [(f(h + e) - f(h - e)) / 2e-5 for e in 1e-5 * np.eye(len(h))]
     return np.transpose(columns)
@@ -167,9 +167,9 @@ check(measured_jacobian)
 r"""
 ## The derivative by the weights
 
-One step has a second derivative that we need: $F = \partial h' / \partial\theta$, where $\theta$
-stands for all of the cell's weights, and the old state is held fixed. `jacobians` returned it
-above, with one array for each kind of weight.
+We need one more derivative of a step: $F = \partial h' / \partial\theta$, where $\theta$ stands for
+all of the cell's weights, and the old state is held fixed. `jacobians` returned it above, with one
+array for each kind of weight.
 
 ### Exercise 4 (harder): the part of F that belongs to U
 

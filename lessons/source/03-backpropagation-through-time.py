@@ -20,14 +20,16 @@ r"""
 ## Three derivatives for each step
 
 From here on we call the state $s_t$, since some cells keep more than $h$. The loss is a sum with
-one term for each step, $L = \sum_t \ell_t$. Each step has
+one term for each step, $L = \sum_t \ell_t$, where each term includes the mean's divisor. Each step
+has
 
 - $J_t = \partial s_t / \partial s_{t-1}$, how the state depends on the one before;
 - $F_t = \partial s_t / \partial \theta$, how it depends on the cell's weights in this step alone;
 - $q_t = \partial \ell_t / \partial s_t$, how this step's own loss depends on it, through the
   readout.
 
-`derivatives` gives all three as plain arrays, with time first.
+`derivatives` gives all three as plain arrays, with time first. We write S for the number of entries
+in the state, which here is 3. The cell has 18 weights.
 """
 
 # %%
@@ -41,7 +43,7 @@ r"""
 ## The sweep
 
 Let $\lambda_t = \partial L / \partial s_t$ be the derivative of the *whole* loss by one state. It
-is called that state's *adjoint*.
+is called that state's *adjoint*, or its *credit*.
 
 1. The last state affects only the last loss, so there $\lambda = q$.
 2. Any other state affects its own loss, and the next state. The chain rule adds the two paths:
@@ -53,7 +55,7 @@ gives $\sum_i J_{ij} \lambda_i$.
 
 3. The weights act at every step, so their gradient has a term from each:
 
-$$g = \sum_t F_t^\top \lambda_t$$
+$$\nabla L = \sum_t F_t^\top \lambda_t$$
 
 That is *backpropagation through time*, or BPTT. The readout's weights act on one loss at a time and
 need no sweep, so we leave them aside.
@@ -225,7 +227,7 @@ check(truncated_bptt)
 r"""
 ## What to take away
 
-- BPTT is two lines: $\lambda_t = q_t + J_{t+1}^\top\lambda_{t+1}$ and $g = \sum_t
+- BPTT is two lines: $\lambda_t = q_t + J_{t+1}^\top\lambda_{t+1}$ and $\nabla L = \sum_t
   F_t^\top\lambda_t$.
 - Credit travels through a product of Jacobians, and so tends to vanish or explode.
 - To count, we want a cell in which part of $J$ is exactly 1. That is lesson 4.

@@ -145,7 +145,9 @@ It has found our design: the three gates stay near 1, and $g$ follows the bracke
 
 ## The tricks, one at a time
 
-We gave that network a head start, with `gate_bias` and `input_scale`. We also picked its *seed*, the number that chooses the random starting weights. Try a few others: with a single unit, most get stuck on always saying that `)` is legal.
+We gave that network a head start: `gate_bias` opened its gates, and `input_scale` enlarged $W$. We
+also picked its *seed*, the number that chooses the random starting weights. Try a few others: with
+a single unit, most get stuck on always saying that `)` is legal.
 
 So we go to two units, and look for settings that work without luck. Settings make up a *recipe*,
 and the library's default recipe has several tricks. Let us begin with none, and add them in turn.
@@ -158,8 +160,10 @@ and the library's default recipe has several tricks. Let us begin with none, and
 | clip to a tiny norm, with a tiny $\varepsilon$ in Adam | steps stay large after the loss is small, so gates keep opening |
 | decay on $U$ | $U$ is shrunk at each update, so gates come to depend on the symbol alone |
 
-Adam's $\varepsilon$ is the small number that it adds before dividing. `seeds=10` trains ten
-networks at once. An *epoch* is one pass through the training words.
+Adam's $\varepsilon$ is the small number that it adds before dividing. In that row we also lower
+`beta2`, so that it forgets old gradients sooner. `seeds=10` trains ten networks at once: `model[k]`
+is then a copy of network $k$, and `reach` gives a number for each. An *epoch* is one pass through
+the training words.
 
 **Predict:** which trick will matter most?
 """
@@ -203,7 +207,7 @@ need?
 
 # %% mistake=["[30, -30]", "[30, 30]"]
 def build_anbn(network):
-    """Set network.params so that the network is right on every aⁿbⁿ."""
+    """Set network.params so that the network is right on aⁿbⁿ, for n up to 400 at least."""
     # SOLUTION
     p = network.params
     p["b_i"][...] = p["b_o"][...] = 30

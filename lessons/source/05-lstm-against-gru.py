@@ -21,15 +21,15 @@ r"""
 ## The GRU
 
 The *gated recurrent unit* is a leaner cell, with one state. An update gate $z$ mixes the old state
-with a candidate $n$, which comes from a tanh:
+with a candidate $g$, which comes from a tanh:
 
-$$h' = z \odot h + (1 - z) \odot n$$
+$$h' = z \odot h + (1 - z) \odot g$$
 
 Compare the LSTM's $c' = f \odot c + i \odot g$. The GRU has $f = z$ and $i = 1 - z$: its gates are
 *coupled*, so to add something it must forget something. It also has a reset gate $r$, which scales
 how much of $h$ the candidate sees.
 
-Suppose that it tries to count with a fixed $z$ and $n = 1$. Subtract both sides from 1:
+Suppose that it tries to count with a fixed $z$ and $g = 1$. Subtract both sides from 1:
 
 $$1 - h' = z\,(1 - h)$$
 
@@ -53,8 +53,8 @@ check(gru_climb)
 r"""
 ## The experiment
 
-We train five two-unit networks of each kind on $a^n b^n$ for $n \le 10$. Each cell gets the recipe
-that the same search found best for it.
+We train five two-unit networks of each kind on $a^n b^n$ for $n \le 10$. Each cell gets the best
+recipe that an equal search over settings found for it.
 
 **Predict:** sketch each cell's counting unit as it reads 20 `a`s and then 20 `b`s.
 """
@@ -98,8 +98,8 @@ plt.show()
 
 # %% [markdown]
 r"""
-On the way back the GRU's steps must *grow*, by exactly the factor by which they shrank. The LSTM
-only needs to flip a sign.
+To retrace its path, the GRU's steps must *grow* on the way back, by exactly the factor by which
+they shrank. The LSTM only needs to flip a sign.
 
 ### Exercise 2 (harder): what the way back needs
 
@@ -111,10 +111,10 @@ it.
 
 # %% mistake=["(before - z * h) / (1 - z)", "-1"]
 def undoing_candidate(z, h):
-    """The n for which z·h + (1 − z)·n is the state before the last step up."""
+    """The g for which z·h + (1 − z)·g is the state before the last step up."""
     # SOLUTION
     before = (h - (1 - z)) / z
-    # As h nears 1, so does n: the way down starts with a candidate that points almost straight up.
+    # As h nears 1, so does g: the way down starts with a candidate that still points up.
     return (before - z * h) / (1 - z)
 
 
@@ -168,7 +168,7 @@ has none, since the GRU needs $U$ for its way back. Perhaps the recipe does all 
 needs more units, or more to learn from? We try each of these, and two more cells from the paper:
 
 - The *peephole* LSTM lets its gates see $c$ directly.
-- The *decoupled* GRU has separate gates, $h' = f \odot h + i \odot n$. It can add without
+- The *decoupled* GRU has separate gates, $h' = f \odot h + i \odot g$. It can add without
   forgetting.
 
 **Predict:** which of these will get well beyond its training words?
@@ -207,7 +207,7 @@ every great height. `numrnn reproduce ablation` tests each difference on its own
 
 ## A GRU counter by hand
 
-Could a GRU count at all? Take $z = 1 - \epsilon$ for a tiny $\epsilon$, and $n = \pm 1$:
+Could a GRU count at all? Take $z = 1 - \epsilon$ for a tiny $\epsilon$, and $g = \pm 1$:
 
 $$h' = (1 - \epsilon)\,h \pm \epsilon$$
 
@@ -225,7 +225,7 @@ for dtype, style in {"float64": "s--", "float32": "o-"}.items():
     for weights in built.params.values():
         weights[...] = 0
     built.params["b_z"][:, 0] = biases
-    built.params["W_n"][...] = [[30, -30]]
+    built.params["W_n"][...] = [[30, -30]]  # the library calls the candidate n
     built.params["W_out"][:, 1, 0] = 20 * (1 + np.exp(biases))  # 20/ε
     built.params["b_out"][...] = [10, -10]
     right = nr.training.correct(built, ["(" * n + ")" * n for n in depths])
@@ -240,8 +240,8 @@ plt.show()
 r"""
 It works until the numbers run out. A `float32` has about seven digits, so at a bias near 18, $z$
 rounds to exactly 1. The step $1 - z$ is then 0, and the counter stops dead. For the LSTM, a gate
-that rounds to exactly 1 is the best thing that can happen. Here is the one line that makes the
-difference:
+that rounds to exactly 1 is the best thing that can happen. In the library's GRU, the line that
+makes the difference is `h_new`:
 """
 
 # %%

@@ -58,7 +58,8 @@ Each counter now has to *ignore* most symbols. That is what the input gate is fo
 We use the recipe `"aided"`. It starts every unit with $f \approx 1$ and $i \approx 0$, as a perfect
 memory that listens to nothing yet, and it rewards gates for being fully open or fully shut.
 
-**Predict:** how many units does Shuffle-2 need?
+**Predict:** two units are enough in principle. Will training find that solution, with none to
+spare?
 """
 
 # %%
@@ -140,7 +141,7 @@ check(mi_slopes)
 
 # %% [markdown]
 r"""
-The library writes MI once, and any cell can inherit it:
+The library writes MI once, for any cell to inherit, so the MI-LSTM needs no code of its own:
 """
 
 # %%

@@ -25,14 +25,14 @@ BPTT asks how all *future* losses depend on this state. RTRL asks how this state
 *past* uses of the weights. That is the *influence* matrix $M_t = \mathrm{d}s_t / \mathrm{d}\theta$,
 with a row for each state variable and a column for each weight.
 
-1. The first state does not depend on the weights, so $M$ starts at zero.
+1. Before any symbol is read, $M$ is zero.
 2. A weight moves the new state directly, and also through the old state:
 
 $$M_t = J_t M_{t-1} + F_t$$
 
 3. Each loss sees the weights only through its own state:
 
-$$g = \sum_t M_t^\top q_t$$
+$$\nabla L = \sum_t M_t^\top q_t$$
 
 Everything on the right is known at step $t$. Nothing older has to be kept.
 
@@ -78,7 +78,7 @@ check(rtrl)
 r"""
 Why must this equal BPTT? Unroll either one, and you get the same double sum:
 
-$$g^\top = \sum_{k \le t} q_t^\top J_t J_{t-1} \cdots J_{k+1} F_k$$
+$$\nabla L^\top = \sum_{k \le t} q_t^\top J_t J_{t-1} \cdots J_{k+1} F_k$$
 
 BPTT multiplies each chain from the left, and RTRL from the right.
 """
@@ -162,7 +162,7 @@ at the edge of its window. It can only learn to read whatever happens to survive
 
 A weight's influence on its own unit is direct, and on the others second-hand. *SnAp-1* keeps only
 the entries that can be non-zero in $F$, and treats the rest as zero for ever. It is no longer the
-true gradient, so we say that it is *biased*.
+true gradient, so we say that it is *biased*, which has nothing to do with the bias $b$.
 """
 
 
@@ -183,7 +183,7 @@ check(masked_rtrl)
 r"""
 ## What to take away
 
-- RTRL is two lines: $M_t = J_t M_{t-1} + F_t$ and $g = \sum_t M_t^\top q_t$.
+- RTRL is two lines: $M_t = J_t M_{t-1} + F_t$ and $\nabla L = \sum_t M_t^\top q_t$.
 - It is exact, and its memory does not grow with time. `nr.Stream` runs it on an endless input.
 - It costs $n^4$ a step. Lesson 8 cuts that without making it biased.
 """

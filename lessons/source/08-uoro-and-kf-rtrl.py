@@ -24,7 +24,7 @@ and otherwise averages to 0. So the mean of $\nu\nu^\top$ is the identity, and f
 
 $$\mathbb{E}\left[\nu\,(F^\top\nu)^\top\right] = \mathbb{E}[\nu\nu^\top]\,F = F$$
 
-Two vectors stand in for the whole matrix.
+Here $\mathbb{E}$ is the mean over all the signs. Two vectors stand in for the whole matrix.
 
 **Predict:** how much will one such product look like $F$?
 """
@@ -73,9 +73,12 @@ $$\tilde s \leftarrow \rho_0\,J\tilde s + \rho_1\,\nu, \qquad \tilde\theta \left
 
 Multiply this out. Two of the four terms are the ones that we want. The other two contain $\nu$ just
 once, so they average to zero, and they are the noise. The numbers $\rho$ cancel in the terms that
-we want. The noise is least when they make each term's two factors equally long:
+we want. The noise is least when they make each term's two factors equally long. With
+$\lVert\cdot\rVert$ for length:
 
 $$\rho_0 = \sqrt{\lVert\tilde\theta\rVert / \lVert J\tilde s\rVert}, \qquad \rho_1 = \sqrt{\lVert F^\top\nu\rVert / \lVert\nu\rVert}$$
+
+We draw a new $\nu$ at every step, or the unwanted terms would not cancel. In place of RTRL's $M^\top q$, each step adds $(q^\top\tilde s)\,\tilde\theta$ to the gradient.
 
 ### Exercise 2: one step of UORO
 """
@@ -106,13 +109,15 @@ source(nr.rules.UORO.advance)
 r"""
 ## KF-RTRL
 
-UORO adds noise twice: once to squeeze $F$, and once to merge. The first is needless. A weight
-matrix acts as $z = \Theta v$, where $v$ is the input and the old state side by side. So with $D =
-\partial s' / \partial z$,
+UORO adds noise twice: once to squeeze $F$, and once to merge. The first is needless. Put $W$, $U$
+and $b$ side by side as one matrix $\Theta$. It acts as $a = \Theta v$, where $v$ holds the input,
+the old state and a 1. So with $D = \partial s' / \partial a$,
 
 $$F[k, i, j] = D[k, i]\; v[j]$$
 
-$F$ is *already* a product, of a matrix and a vector. This is called a Kronecker product, hence *Kronecker-factored* RTRL. Here is the $F$ of an Elman cell: each row is one number times the same $v$.
+$F$ is *already* a product, of a matrix and a vector. This is called a Kronecker product, hence
+*Kronecker-factored* RTRL. Here is the part of an Elman cell's $F$ that belongs to $U$. Each block
+of four is one number times the same old state.
 """
 
 # %%
@@ -129,7 +134,7 @@ plt.show()
 # %% [markdown]
 r"""
 KF-RTRL keeps $M$ in that form too, as a matrix $A$ and a vector $u$. With $H = JA$, one random sign
-$c$ merges the two products:
+merges the two products. We call it $c$, as the library does, though it is not the LSTM's state:
 
 $$A \leftarrow H/p_1 + c\,D/p_2, \qquad u \leftarrow p_1 u + c\,p_2 v$$
 

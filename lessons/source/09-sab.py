@@ -31,7 +31,8 @@ $$r_i = \max(e_i - \tau,\, 0), \qquad a_i = r_i \Big/ \sum_j r_j$$
 3. The survivors are mixed into a *summary*, $u = \sum_i a_i m_i$.
 4. The summary is added to $\hat h$, through a learned gate, and the readout sees it too.
 
-Weighting things by learned scores is called *attention*. Step 2 makes it *sparse*.
+Weighting things by learned scores is called *attention*, hence the letter $a$. Step 2 makes it
+*sparse*.
 """
 
 # %%
@@ -125,8 +126,7 @@ r"""
 We use the *copy* task. The network reads a few letters, waits through some blanks, and must then
 repeat the letters when it sees `?`. Both rules get windows of 4 steps.
 
-**Predict:** the letters are 15 steps away. Which rule learns, and where will SAB look when it sees
-`?`
+**Predict:** the letters are 15 blanks away. Which steps will SAB retrieve when it sees a `?`
 """
 
 # %%
@@ -163,6 +163,6 @@ turns up again far back, at steps whose memories were looked at.
 ## What to take away
 
 - SAB changes the *network*, and not only the rule. The attention stays at test time.
-- Its credit is biased, since windows are cut. But it can cross any distance in one hop.
+- Its credit is not the true gradient, since windows are cut. But it can cross any distance in one hop.
 - It suits recall. A count depends on every step alike, so there it has nothing to skip.
 """

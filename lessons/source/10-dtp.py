@@ -19,8 +19,8 @@ from numrnn.course import check, source
 r"""
 ## Running the cell backwards
 
-Say that a step gives $s' = f(s)$, and we would rather have had the *target* $\hat s'$. If we had
-the inverse of $f$, the old state's target would be $f^{-1}(\hat s')$.
+Write one whole step of the cell as a function, $s' = f(s)$. Say that we would rather have had the
+*target* $\hat s'$. If we had the inverse of $f$, the old state's target would be $f^{-1}(\hat s')$.
 
 We have only an approximation $G$, and its error may be larger than the change that we want. Then
 $G(\hat s')$ asks the old state to move even when the new one is perfect. The cure is to use only
@@ -84,7 +84,7 @@ $$\delta_t = -\alpha\,q_t + G_{t+1}(s_{t+1} + \delta_{t+1}) - G_{t+1}(s_{t+1})$$
 
 $G_{t+1}$ inverts step $t + 1$, and is told that step's input. Each step then has a small problem of its own, which is to bring its state nearer to its target. Together they give
 
-$$g = -\frac{1}{\alpha} \sum_t F_t^\top \delta_t$$
+$$\nabla L = -\frac{1}{\alpha} \sum_t F_t^\top \delta_t$$
 
 Set this beside BPTT. If the difference of $G$ were $J^\top\delta$, then $\delta$ would be
 $-\alpha\lambda$, and the two rules would be the same. The check uses that.
@@ -177,6 +177,6 @@ r"""
 ## What to take away
 
 - DTP gives every state a target, and every step learns from its own target alone.
-- Taking a difference cancels the inverse's error to first order.
-- It is biased, and over many steps the inverse's errors pile up.
+- Taking a difference cancels the inverse's offset, though not the error in its slope.
+- It does not give the true gradient, and over many steps the inverse's errors pile up.
 """

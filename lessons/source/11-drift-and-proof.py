@@ -28,7 +28,7 @@ $u$ nearly constant. It can be off in two ways.
 - **Leak.** If $f = 1 - \epsilon$, it loses $\epsilon c$ at each step. That is $2n$ steps at a mean
   height of $n/2$, so it misses by about $n^2\epsilon$.
 
-The readout can forgive about half a step. So an imbalance fails near depth $1/2\epsilon$, and a
+The readout can forgive about half a step. So an imbalance fails near depth $1/(2\epsilon)$, and a
 leak near $1/\sqrt{2\epsilon}$.
 
 ### Exercise 1: the round trip
@@ -84,7 +84,7 @@ small to cost anything.
 ## Removing the faults
 
 Both faults are gone if $f = 1$, $i$ is 0 or 1, and $g = \pm 1$, *exactly*. In real numbers that
-needs infinite weights. But a computer rounds:
+needs infinite weights. But a computer rounds, to about 7 digits in `float32` and 16 in `float64`:
 """
 
 # %%
@@ -132,7 +132,7 @@ the table above holds for ever.
 
 # %% mistake=["abs(U).sum(axis=1)", "abs(U.sum(axis=1))"]
 def gate_interval(w, U, b):
-    """The least and the greatest w + U @ h + b for each unit, as two vectors."""
+    """The least and the greatest w + U @ h + b for each unit, as two vectors. w stands for Wx."""
     # SOLUTION
     # For each unit, the worst h agrees in sign with every entry of that unit's row.
     radius = abs(U).sum(axis=1)
@@ -165,7 +165,7 @@ def counts_forever(up, down, w, b):
     # SOLUTION
     # The invariant is c = up·depth. tanh is monotone, so depths 0 and 1 decide all the rest:
     # if the output rises from the first to the second, it goes on rising.
-    return down == -up and b < 0 < w * np.tanh(up) + b
+    return down == -up and b <= 0 < w * np.tanh(up) + b
 
 
 check(counts_forever)
@@ -174,7 +174,7 @@ check(counts_forever)
 r"""
 `nr.prove` does all three steps, and allows for rounding in each.
 
-**Predict:** what will it say of the exact network, and of the first one in this lesson?
+In its report, a *logit* is an output before the $\sigma$, and ε is the size of one rounding.
 """
 
 # %%
@@ -186,8 +186,10 @@ nr.prove(model[0])
 # %% [markdown]
 r"""
 Read the small print. The proof has a bound, because a `float32` cannot tell $2^{24}$ from $2^{24} +
-1$. There is also a third answer, "unknown", for a network that has no proof and no mistake that a
-search can find. Here is one that passes every word in the search, and yet has a leak:
+1$.
+
+**Predict:** we weaken the forget gate until it leaks by about a billionth at each step. What
+can `prove` say then?
 """
 
 # %%
@@ -198,6 +200,8 @@ print(nr.prove(nearly).report)
 
 # %% [markdown]
 r"""
+That is the third answer, "unknown". No test that we can afford would show this leak, and yet a deep enough word will.
+
 ## What to take away
 
 - A trained counter fails by leak and imbalance, at a depth that its weights foretell.

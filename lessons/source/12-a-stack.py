@@ -2,8 +2,7 @@
 r"""
 # 12. Dyck-2 needs a stack
 
-**Counters handle any number of kinds of bracket, as long as they may cross. What if they have to
-nest?**
+**A counter knows how many brackets are open. What if there are two kinds, and they have to nest?**
 """
 
 # %%
@@ -31,7 +30,7 @@ for each closer.
 
 # %% mistake=["stack[-1] if", "stack[0] if"]
 def innermost(word):
-    """The closer that is legal after each symbol, or "." if none is. "([])" gives ")])."."""
+    """A string of the closer that is legal after each symbol, or ".". "([])" gives ")])."."""
     # SOLUTION
     stack, answer = [], ""
     for symbol in word:
@@ -88,6 +87,8 @@ also reads the top:
 
 $$h' = \tanh(Wx + Uh + P s_0 + b), \qquad p = \sigma(A h' + b_p), \qquad v = \sigma(N h' + b_v)$$
 
+$P$, $A$ and $N$ are further learned weights.
+
 ### Exercise 2: the soft stack
 """
 
@@ -105,8 +106,8 @@ check(soft_stack)
 r"""
 ### Exercise 3 (harder): its adjoints
 
-You are given $\partial L / \partial s'$. Ask of each input: which entries of $s'$ does it reach,
-and with what factor?
+You are given $\partial L / \partial s'$, as `new_bar`. Ask of each input: which entries of $s'$
+does it reach, and with what factor?
 """
 
 

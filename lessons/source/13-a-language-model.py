@@ -22,8 +22,8 @@ probability to each character, with the *softmax*:
 $$p_k = e^{z_k} \Big/ \sum_j e^{z_j}, \qquad z = W_{out}\,h + b_{out}$$
 
 The loss is the surprise at the character that really came, $-\ln p_{\text{next}}$, which is called
-the *cross-entropy*. Its derivative is as simple as can be: $\partial\ell/\partial z_k = p_k - [k =
-\text{next}]$.
+the *cross-entropy*. Its derivative is as simple as can be: $\partial\ell/\partial z_k = p_k$, less
+1 if $k$ is the true character.
 
 We report the mean surprise with logarithms to base 2, as *bits per character*. One bit is the doubt
 in a fair coin.

@@ -34,7 +34,8 @@ It cannot leak. It also cannot ignore a symbol, except by holding $a_g$ at exact
 A cell names its `gates`, and the library supplies $a_k = W_k x + U_k h + b_k$ for each. `step`
 takes what it needs by name. It returns its values, with a prime on each new state, and a function
 that gives the derivatives as `{y: {x: ∂y/∂x}}`. Each is a *direct* derivative, with all else held
-fixed. The library does the chain rule.
+fixed. List each value after those that it depends on, and the library does the chain rule.
+`tanh_slope` and `sigmoid_slope` take the function's *output*.
 """
 
 

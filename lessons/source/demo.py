@@ -19,22 +19,23 @@ live()
 
 # %% [markdown]
 r"""
-The widgets need a running kernel. This is what they show at $n = 16$:
-"""
-
-# %%
-networks = stored_networks()
-nr.plots.side_by_side(networks, "a" * 16 + "b" * 16)
-
-# %% [markdown]
-r"""
 ## Things to try
 
 1. Start at $n = 5$. All three are right. Ask the room which will fail first, and where.
-2. Drag to 11, 12 and 20. Watch the GRU's steps shrink until it loses count.
+2. Drag to 11, 12 and 20. Whose steps shrink?
 3. Type `aaabb`, and then `aaabbbb`. All three reject both.
 4. Ask how anyone could know that a network *never* fails. Then run this:
 """
 
 # %%
-nr.prove(networks["Exact LSTM"])
+nr.prove(stored_networks()["Exact LSTM"])
+
+# %% [markdown]
+r"""
+## Without a kernel
+
+The widgets need a running kernel. This is what they show at $n = 16$:
+"""
+
+# %%
+nr.plots.side_by_side(stored_networks(), "a" * 16 + "b" * 16)

@@ -11,6 +11,7 @@ from numrnn.model import Model
 from numrnn.network import Network
 from numrnn.noise import Noise
 from numrnn.rules import RTRL, Episode, GradientSum, Rule, exact_rule, get_rule
+from numrnn.rules.episode import check_batch
 from numrnn.step import Step
 from numrnn.tasks import Batch
 
@@ -50,7 +51,7 @@ def signals(
     time = batch.inputs.shape[1]
     episode = _Watched(model[[0] * time], batch, rng, only_own_step=True)
     if loss_at is not None:
-        if not -time <= loss_at < time:
+        if loss_at not in range(-time, time):
             raise ValueError(f"loss_at must be a step from 0 to {time - 1}, not {loss_at}.")
         episode.counted = batch.mask & (np.arange(time) == loss_at % time)
     grads = rule.gradient(episode)
@@ -137,7 +138,10 @@ class _Watched(Episode):
 
 def _as_batch(model: Model, given: Batch | str) -> Batch:
     check_single(model)
-    return task_of(model).batch(given) if isinstance(given, str) else given
+    model.check_finite()
+    batch = task_of(model).batch(given) if isinstance(given, str) else given
+    check_batch(model, batch)
+    return batch
 
 
 def _one_sequence(model: Model, given: Batch | str) -> Batch:

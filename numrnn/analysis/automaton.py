@@ -4,6 +4,7 @@ Every word of the language is a path in the graph. It has other paths too, which
 holds on every path holds on every word.
 """
 
+import contextlib
 import functools
 import itertools
 from typing import NamedTuple
@@ -34,10 +35,16 @@ class Automaton(NamedTuple):
 
 
 def automaton(language: Language) -> Automaton | None:
-    """The graph, or None if the language has no counters, or too many."""
+    """The graph, or None if there are no counters, too many, or ones that may go negative."""
     counters = language.counters()
     clip = counters and min(HIGHEST_CLIP, int(MOST_STATES ** (1 / len(counters.names))) - 1)
-    return _explore(language, counters, clip) if counters and clip else None
+    with contextlib.suppress(_Negative):
+        return _explore(language, counters, clip) if counters and clip else None
+    return None
+
+
+class _Negative(Exception):
+    """Some path, which need not be a word, takes a count below zero."""
 
 
 def _explore(language: Language, counters: Counters, clip: int) -> Automaton:
@@ -47,13 +54,13 @@ def _explore(language: Language, counters: Counters, clip: int) -> Automaton:
 
     @functools.cache
     def legal_after(symbol: int, positive: tuple[bool, ...]) -> tuple[bool, ...]:
-        return tuple(counters.legal(np.array(symbol), np.array(positive)).tolist())
+        return tuple(counters.legal(np.array([[symbol]]), np.array([[positive]]))[0, 0].tolist())
 
     @functools.cache
     def moved(count: int, change: int) -> range:
         """A clipped count stands for every greater one, so going down it may also stay."""
         if count + change < 0:
-            raise ValueError(f"A count of {language.name} goes below zero within a word.")
+            raise _Negative
         least = min(count + change, clip)
         return range(least, (clip if count == clip else least) + 1)
 

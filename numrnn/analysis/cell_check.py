@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from numrnn import arguments
 from numrnn.analysis.differences import Differences
 from numrnn.analysis.gradient_check import gradcheck, randomized, with_params
 from numrnn.analysis.report import Block, Report
-from numrnn.arguments import whole_number
 from numrnn.arrays import FEATURES, Array, Named
 from numrnn.cells import Cell, Elementwise
-from numrnn.inference import one_step
+from numrnn.inference import check_model, one_step
 from numrnn.losses import LOSSES
 from numrnn.model import Model
 from numrnn.network import Network
@@ -33,7 +33,7 @@ def check_cell(
     >>> bool(check_cell("gru"))
     True
     """
-    generator = np.random.default_rng(rng)
+    generator = arguments.generator(rng)
     single = randomized(Model(cell, INPUTS, HIDDEN, OUTPUTS), generator)
     blocks = list(_partials(single, generator))
     blocks += _jacobians(
@@ -56,8 +56,9 @@ def random_batch(
     ragged: bool = True,
 ) -> Batch:
     """Random inputs and targets that fit ``model``. The first sequence has the full length."""
-    generator = np.random.default_rng(rng)
-    shape = whole_number("size", size), whole_number("length", length)
+    check_model(model)
+    generator = arguments.generator(rng)
+    shape = arguments.whole_number("size", size), arguments.whole_number("length", length)
     lengths = generator.integers(1 if ragged else length, length + 1, size)
     lengths[0] = length
     targets = (

@@ -88,6 +88,7 @@ def diagnose(network: Model, search: bool = True) -> Diagnosis:
     """One network's leaks and imbalances, its predicted failure, and a word that it gets wrong."""
     check_single(network)
     network, language = network[0], language_of(network)
+    network.check_finite()
     if network.memory or network.layers > 1 or Network(network).depths:
         raise ValueError("Drift is measured for one layer, with no memory and no stack.")
     reached = int(reach(network, TRACED_DEPTH))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from numrnn import arguments
 from numrnn.analysis.differences import SAMPLED_PER_BLOCK, Differences
 from numrnn.analysis.report import Block, Report
 from numrnn.arrays import Array, Named
@@ -47,7 +48,7 @@ def gradcheck(
     FAILED: 1 of 1 blocks differ from finite differences.
       w at entry [1]: claimed 5, measured 4 (error 2.5e-01)
     """
-    generator = np.random.default_rng(rng)
+    generator = arguments.generator(rng)
     if (
         isinstance(subject, Model)
         and isinstance(at, Batch)

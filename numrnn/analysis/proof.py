@@ -81,6 +81,7 @@ def prove(network: Model, longest: int = LONGEST) -> Proof:
     check_single(network)
     network, language = network[0], language_of(network)
     limited("longest", longest)
+    language.check_definitions()
     reason = obstacle(network)
     read = None if reason else machine(network)
     if read:
@@ -105,7 +106,7 @@ def _prove(read: Machine) -> Proof:
     network, language = read.network, language_of(read.network)
     counters, graph, numbers = language.counters(), automaton(language), arithmetic(network.dtype)
     if not (counters and graph and numbers and network.loss == "mse"):
-        raise _Unproved(f"{language.name} is not defined by a few counters")
+        raise _Unproved(f"{language.name} is not defined by a few counters that stay at or above 0")
 
     c = np.full((2, len(graph.symbol), network.hidden), np.inf)
     c[0], bound = -np.inf, numbers.whole

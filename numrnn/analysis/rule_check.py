@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from numrnn import arguments
 from numrnn.analysis.cell_check import random_batch
 from numrnn.analysis.gradient_check import randomized
-from numrnn.arguments import whole_number
 from numrnn.arrays import Array, Named
 from numrnn.cells import Cell
 from numrnn.inference import check_single
@@ -63,7 +63,7 @@ def compare(
     model, rule = model[0].astype("float64"), get_rule(rule)
     g = _flatten(model, gradient(model[[0]], batch, exact_rule(model))[1])[0]
     estimates = np.concatenate(
-        list(_estimates(model, batch, rule, whole_number("draws", draws, least=2), rng))
+        list(_estimates(model, batch, rule, arguments.whole_number("draws", draws, least=2), rng))
     )
     if not (np.isfinite(estimates).all() and g.any()):
         raise ValueError(
@@ -101,8 +101,8 @@ def compare_rules(
     The gates start open, so that the past matters. ``settings`` go to :class:`Model`.
     """
     found = []
-    for rule in map(get_rule, [rules] if isinstance(rules, str) else rules):
-        for hidden in widths:
+    for rule in map(get_rule, arguments.several("rules", rules)):
+        for hidden in arguments.several("widths", widths):
             defaults: dict[str, Any] = {
                 "gate_bias": 2,
                 "memory": Memory("mean") if rule.needs_memory else None,
@@ -110,7 +110,7 @@ def compare_rules(
             model = Model(cell, 2, hidden, 2, **defaults | settings)
             found += [
                 compare(model, random_batch(model, length, size=1), rule, draws)
-                for length in lengths
+                for length in arguments.several("lengths", lengths)
             ]
     return found
 
@@ -159,11 +159,14 @@ def check_rule(
     >>> [check_rule(rule).verdict for rule in ("rtrl", "uoro", "tbptt")]
     ['exact', 'consistent with unbiased', 'biased']
     """
-    rule, generator = get_rule(rule), np.random.default_rng(rng)
+    rule, generator = get_rule(rule), arguments.generator(rng)
     memory = Memory(top=2) if rule.needs_memory else None
     model = randomized(Model(cell, 2, 3, 2, layers=layers, memory=memory, gate_bias=1), generator)
     return RuleReport(
-        [compare(model, random_batch(model, n, 2, generator), rule, draws, rng) for n in lengths]
+        [
+            compare(model, random_batch(model, n, 2, generator), rule, draws, rng)
+            for n in arguments.several("lengths", lengths)
+        ]
     )
 
 

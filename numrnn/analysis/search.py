@@ -1,12 +1,13 @@
 """Looking for a short word that a network gets wrong."""
 
-import numpy as np
+import itertools
 
 from numrnn.inference import check_single, language_of
 from numrnn.limits import limited
 from numrnn.model import Model
 from numrnn.tasks import SampledLanguage
 from numrnn.training import correct
+from numrnn.training.evaluation import first_mistakes
 
 LONGEST = 10_000
 EVERY_DEPTH = 32
@@ -23,7 +24,8 @@ def find_mistake(network: Model, longest: int = LONGEST) -> str | None:
     limited("longest", longest)
 
     def wrong_among(words: list[str]) -> str | None:
-        wrong = sorted((words[k] for k in np.flatnonzero(~correct(network, words))), key=len)
+        is_wrong = (first_mistakes(network, words)[0] >= 0) & language.contains(words)
+        wrong = sorted(itertools.compress(words, is_wrong), key=len)
         # Rounding depends on the batch, and a counterexample has to fail alone.
         return next((word for word in wrong if not correct(network, [word])[0]), None)
 

@@ -43,8 +43,9 @@ def train(args: Namespace) -> None:
     """Train networks on a task, and print their scores."""
     if args.out:
         check_destination(args.out, args.overwrite)
-        if args.checkpoint and Path(args.checkpoint).resolve() == Path(args.out).resolve():
-            raise ValueError("--checkpoint and --out must be different files.")
+        for other in filter(None, [args.checkpoint, args.task, vars(args).get("data")]):
+            if Path(other).resolve() == Path(args.out).resolve():
+                raise ValueError(f"--out would replace {other}. They must be different files.")
     checkpoint = args.checkpoint or (args.out and f"{args.out}.checkpoint")
     run = nr.train(**_keywords(args), checkpoint=checkpoint)
     if args.out:
@@ -89,6 +90,8 @@ def plot(args: Namespace) -> None:
     if isinstance(model.task, Text):
         _refuse(args, ["kind", "word"], "a language model")
         text = args.text and read_text(args.text, model.task, args.encoding)
+        if text == "":
+            raise ValueError(f"{args.text} is empty. Give a file with some text.")
         figure = nr.plots.text_sheet(model, text, args.unit, args.seed)
     else:
         _refuse(args, ["text", "unit", "encoding"], "a model of a formal language")
@@ -189,4 +192,5 @@ def _check_picture(path: str) -> None:
     from matplotlib.backend_bases import FigureCanvasBase
 
     check_destination(path)
-    choose("picture format", Path(path).suffix[1:], FigureCanvasBase.get_supported_filetypes())
+    formats = FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"}  # which needs LaTeX
+    choose("picture format", Path(path).suffix[1:], sorted(formats))

@@ -95,7 +95,7 @@ def same(what: str, got: Any, expected: ArrayLike, hint: str = "", tolerance: fl
 
 def same_parts(got: Any, expected: Mapping[str, ArrayLike], hint: str = "") -> None:
     """The same for an answer that returns a tuple."""
-    if not isinstance(got, tuple | list) or len(got) != len(expected):
+    if not isinstance(got, tuple | list | np.ndarray) or len(got) != len(expected):
         raise Wrong(f"it should return {len(expected)} things: {', '.join(expected)}.")
     for part, (what, wanted) in zip(got, expected.items()):
         same(what, part, wanted, hint)

@@ -21,7 +21,7 @@ def depths(answer: Any, rng: Rng) -> None:
 @exercise(1)
 def is_balanced(answer: Any, rng: Rng) -> None:
     [word] = Dyck(1).sample(1, 4, 12, rng)
-    for string in [word, word[1:], word[:-1], word[::-1], f"{word})("]:
+    for string in [word, word[1:], word[:-1], word[::-1], f"{word})({word}", f"(({word}"]:
         if bool(call(answer, string)) != (truth := bool(Dyck(1).contains([string])[0])):
             raise Wrong(f"{string} should give {truth}. Mind both the end and the way there.")
 
@@ -105,16 +105,12 @@ def build_shuffle(answer: Any, rng: Rng) -> None:
 
 @exercise(11)
 def round_trip(answer: Any, rng: Rng) -> None:
-    n, f, up, down, c = (
-        int(rng.integers(2, 60)),
-        rng.uniform(0.9, 1),
-        rng.random(),
-        -rng.random(),
-        0.0,
-    )
-    for step in [up] * n + [down] * n:
-        c = f * c + step
-    same("c", call(answer, n, f, up, down), c, "The leak acts on the way down too.")
+    n, up, down = int(rng.integers(2, 60)), rng.random(), -rng.random()
+    for f in np.array([rng.uniform(0.9, 1), 1]):
+        c = 0.0
+        for step in [up] * n + [down] * n:
+            c = f * c + step
+        same(f"c for f = {f:.3g}", call(answer, n, f, up, down), c, "f acts on the way down too.")
 
 
 @exercise(11)
@@ -144,7 +140,7 @@ def innermost(answer: Any, rng: Rng) -> None:
     [word] = Dyck(2).sample(1, 10, 16, rng)
     legal = Dyck(2).batch(word).targets[0, :, 1::2]
     expected = "".join(")" if round_ else "]" if square else "." for round_, square in legal)
-    if (got := call(answer, word)) != expected:
+    if (got := "".join(call(answer, word))) != expected:
         raise Wrong(f"{word} should give {expected!r}, not {got!r}.")
 
 

@@ -65,7 +65,8 @@ def best_unit(answer: Any, rng: Rng) -> None:
     count, unit = rng.integers(9, size=200), rng.integers(6)
     states = 9 * rng.normal(size=(200, 6)) + count[:, None] + 50
     for sign in (1, -1):
-        states[:, unit] = sign * 0.01 * (count + rng.normal(size=200))
+        states[:, unit] = sign * (count + rng.normal(size=200))
+        states *= 10 ** rng.uniform(-2, 2, 6)
         hint = "A unit may count downwards, and in tiny steps."
         same("unit", call(answer, states, count), unit, hint)
 
@@ -82,8 +83,11 @@ def paired_interval(answer: Any, rng: Rng) -> None:
     a = b + rng.normal(1, 1, 40)
     gap = statistics.NormalDist(float(np.mean(a - b)), float(np.std(a - b)) / 40**0.5)
     got, expected = call(answer, a, b), [gap.inv_cdf(0.025), gap.inv_cdf(0.975)]
-    hint = "Resample the seeds, keeping each seed's two scores together."
-    same("interval", got, expected, hint, tolerance=0.04)
+    hint = "Resample the seeds 10,000 times, keeping each seed's two scores together."
+    if np.shape(got) != (2,) or not np.allclose(got, expected, rtol=0, atol=0.25 * gap.stdev):
+        raise Wrong(
+            f"your interval is {np.round(got, 2)}, and not near {np.round(expected, 2)}. {hint}"
+        )
 
 
 @exercise(14)

@@ -99,8 +99,12 @@ def uoro_step(answer: Any, rng: Rng) -> None:
     same(
         "mean over all signs", mean, J @ np.outer(s, 9 * theta) + F, "Divide where you multiplied."
     )
+    # With each term's factors equally long, the even part of s̃ is as long as that of θ̃.
+    even = [(a + b) / 2 for a, b in zip(step(np.ones(3)), step(-np.ones(3)))]
+    length = np.sqrt(np.linalg.norm(J @ s) * np.linalg.norm(9 * theta))
+    same("‖ρ₀Js̃‖, or ‖θ̃/ρ₀‖,", np.array([*map(np.linalg.norm, even)]), [length] * 2, "Check ρ₀.")
     lengths = _mean_over_signs(lambda nu: [part @ part for part in step(nu)], 3)
-    same("mean of ‖s̃‖², against that of ‖θ̃‖²,", lengths[0], lengths[1], "Check ρ₀ and ρ₁.")
+    same("mean of ‖s̃‖², against that of ‖θ̃‖²,", lengths[0], lengths[1], "Check ρ₁.")
 
 
 @exercise(8)
@@ -110,8 +114,10 @@ def kronecker_merge(answer: Any, rng: Rng) -> None:
     mean = _mean_over_signs(lambda c: np.multiply.outer(*merge(c[0])), 1)
     expected = np.multiply.outer(9 * H, u) + np.multiply.outer(D, v)
     same("mean over both signs", mean, expected, "The same sign goes in both factors.")
-    lengths = _mean_over_signs(lambda c: [np.sum(part**2) for part in merge(c[0])], 1)
-    same("mean of ‖A‖², against that of ‖u‖²,", lengths[0], lengths[1], "Check p₁ and p₂.")
+    for sign, factors, hint in [(1, (9 * H, u), "Check p₁."), (-1, (D, v), "Check p₂.")]:
+        term = [np.linalg.norm(a + sign * b) / 2 for a, b in zip(merge(1), merge(-1))]
+        length = np.sqrt(np.linalg.norm(factors[0]) * np.linalg.norm(factors[1]))
+        same("length of one term's two factors", term, [length] * 2, hint)
 
 
 @exercise(9)
@@ -152,11 +158,11 @@ def difference_target(answer: Any, rng: Rng) -> None:
     V, (old, new, target) = rng.normal(size=(3, 3)), rng.normal(size=(3, 3))
 
     def G(y: Array) -> Array:
-        return V @ y + 1
+        return np.tanh(V @ y) + 1
 
     if not np.allclose(call(answer, G, old, new, new), old):
         raise Wrong("when the new state is already on target, the old one should be asked to stay.")
-    same("target", call(answer, G, old, new, target), old + V @ (target - new))
+    same("target", call(answer, G, old, new, target), old + np.tanh(V @ target) - np.tanh(V @ new))
 
 
 @exercise(10)
@@ -167,6 +173,10 @@ def displacements(answer: Any, rng: Rng) -> None:
     got = call(answer, lambda t, y: Js[t].T @ y + t, rng.normal(size=qs.shape), qs, alpha)
     expected = -alpha * np.asarray(signals(network, word).states)[:, 0]
     same("δ", got, expected, "δ[t] comes through the inverse of step t + 1, at state t + 1.")
+    # A curved G has that slope only at the right state, and for a tiny displacement.
+    states = rng.normal(size=qs.shape)
+    got = call(answer, lambda t, y: Js[t].T @ np.sin(y - states[t]), states, qs, 1e-4 * alpha)
+    same("δ", 1e4 * np.asarray(got), expected, "Evaluate G around state t + 1.")
 
 
 @exercise(10)

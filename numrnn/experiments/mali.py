@@ -22,6 +22,12 @@ ALIKE = {"recipe": ["paper", "aided"], "seeds": 10}
 
 SEARCH = {"hidden": WIDTHS, "optimizer": OPTIMIZERS}
 QUICK = {"task": "dyck1", "epochs": 1}
+SECOND_CHANCE = {
+    "task": "dyck1", "cell": "mi-lstm", "rule": ["sab", "dtp"], "recipe": "paper",
+    "optimizer": OPTIMIZERS, "seeds": 10,
+}  # fmt: skip
+"""The two rules that do badly with momentum get Mali's search over optimisers on Dyck-1."""
+
 QUICK_SHUFFLE = {"characters": 60_000}
 
 
@@ -48,7 +54,8 @@ def _accuracy_table(cell: str, number: int, minutes: float, claims: list[Claim])
     return Experiment(
         f"Mali, Table {number}: {cell} under five rules on four languages",
         minutes,
-        [{"task": [*COUNTING, "dyck2"], "cell": cell, "rule": RULES, **BOTH}],
+        [{"task": [*COUNTING, "dyck2"], "cell": cell, "rule": RULES, **BOTH}]
+        + [SECOND_CHANCE] * (cell == "mi-lstm"),
         measures.brackets,
         table(
             ["task", "rule"], columns, "Per cent right: max / median over seeds. Long is 51-102."
@@ -80,9 +87,10 @@ _DYCK1 = [
         "task": "dyck1",
         "cell": "mi-lstm",
         "rule": RULES,
-        **ALIKE,
         "recipe": ["paper", "tuned", "aided"],
-    }
+        "seeds": 10,
+    },
+    SECOND_CHANCE,
 ]
 _BY_WIDTH = {"task": "shuffle6", "recipe": "aided", "hidden": WIDTHS, "seeds": 10}
 
@@ -294,7 +302,8 @@ EXPERIMENTS = {
                 "recipe": "paper",
                 "optimizer": OPTIMIZERS,
                 "seeds": 10,
-            }
+            },
+            SECOND_CHANCE,
         ],
         measures.brackets,
         table(

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from numrnn.analysis import counting_unit, first_mistake
+from numrnn.arguments import choose
 from numrnn.files import FilePath, check_destination
 from numrnn.inference import language_of
 from numrnn.model import Model
@@ -21,6 +23,8 @@ def side_by_side(networks: Mapping[str, Model], word: str) -> Figure:
     """A column for each network: its counting unit above, and that unit's gates below."""
     from matplotlib.figure import Figure
 
+    if not (isinstance(networks, Mapping) and networks):
+        raise ValueError('Give the networks by name, as in {"LSTM": lstm, "GRU": gru}.')
     figure = Figure(figsize=(4.6 * len(networks), 5.6), layout="constrained")
     grid = figure.subplots(2, len(networks), height_ratios=[3, 2], squeeze=False)
     for (name, network), (above, below) in zip(networks.items(), grid.T):
@@ -38,6 +42,7 @@ def animate(networks: Mapping[str, Model], word: str, path: FilePath) -> None:
     from matplotlib.animation import PillowWriter
 
     check_destination(path)
+    choose("format of film", Path(path).suffix[1:], ["gif"])
     figure = side_by_side(networks, word)
     figure.draw_without_rendering()
     figure.set_layout_engine("none")

@@ -9,7 +9,7 @@ import numpy as np
 from numrnn.analysis import machine as read_machine
 from numrnn.analysis.counting import traced
 from numrnn.cells import StackRNN, cell_name
-from numrnn.inference import language_of
+from numrnn.inference import check_single, language_of
 from numrnn.model import Model
 from numrnn.plots.style import GREY, PALETTE, SHADE, axes, label_inputs
 
@@ -62,6 +62,7 @@ def machine(network: Model, ax: Axes | None = None) -> Axes:
 
 def stack(network: Model, word: str, ax: Axes | None = None) -> Axes:
     """A stack network's stack after each symbol, with its top at the top."""
+    check_single(network)
     if not isinstance(network.cell, StackRNN):
         raise ValueError(f"The cell {cell_name(network.cell)} has no stack. Use 'stack-rnn'.")
     _, s = traced(network, word, "s")

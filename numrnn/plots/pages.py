@@ -16,7 +16,7 @@ from numrnn.plots.coloured_text import text as coloured
 from numrnn.plots.machines import machine, stack
 from numrnn.plots.performance import accuracy
 from numrnn.plots.traces import gates, path, states
-from numrnn.tasks import Brackets, CountedLanguage
+from numrnn.tasks import Brackets, CountedLanguage, Text
 from numrnn.training import reach
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def sheet(
 
     kind = choose("kind of plot", kind, ["all", *KINDS])
     task = task_of(model)
+    if isinstance(task, Text):
+        raise ValueError("This is a language model. Draw it with text_sheet.")
     has_reach = isinstance(task, Brackets | CountedLanguage)
     if seed is None:
         network = median_network(model) if has_reach else model[0]
@@ -84,7 +86,7 @@ def text_sheet(
     """
     from matplotlib.figure import Figure
 
-    network, task = model[0] if seed is None else network_of(model, seed), text_of(model)
+    task, network = text_of(model), model[0] if seed is None else network_of(model, seed)
     text = (
         task.decode(task.known([text])[0])
         if text

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from numrnn import analysis
-from numrnn.arguments import choose
-from numrnn.inference import task_of
+from numrnn.arguments import choose, several
+from numrnn.inference import check_single, task_of
 from numrnn.model import Model
 from numrnn.plots.style import GREY, PALETTE, axes, label_inputs, legend, rule_style
 from numrnn.rules import DTP, Rule, exact_rule, get_rule, rule_name
@@ -36,7 +36,7 @@ def credit(
     Where a line is missing, the rule gives no credit at all.
     """
     ax = axes(ax)
-    for rule in map(get_rule, [rules] if isinstance(rules, str) else rules):
+    for rule in map(get_rule, several("rules", rules)):
         by_lag = analysis.signals(model, batch, rule, loss_at=-1).sizes[::-1]
         ax.semilogy(
             np.where(by_lag > 0, by_lag, np.nan), **rule_style(ax, rule_name(rule, defaults=False))
@@ -61,11 +61,12 @@ def comparison(
         choose("axis", against, ["length", "width"]),
     )
     field, other = ("length", "hidden") if against == "length" else ("hidden", "length")
-    several = len({getattr(each, other) for each in comparisons}) > 1
+    comparisons = several("comparisons", comparisons)
+    varies = len({getattr(each, other) for each in comparisons}) > 1
     lines: dict[str, list[tuple[int, float]]] = {}
     for each in comparisons:
         if measure != "variance" or each.variance > 0:
-            label = each.rule + f" ({other} {getattr(each, other)})" * several
+            label = each.rule + f" ({other} {getattr(each, other)})" * varies
             lines.setdefault(label, []).append((getattr(each, field), getattr(each, measure)))
     ax = axes(ax)
     for label, points in lines.items():
@@ -101,6 +102,7 @@ def targets(
 
     Pass ``run.rule`` to use the inverse that training learned.
     """
+    check_single(model)
     rule = rule or DTP()
     if not isinstance(rule, DTP) or unit not in range(model.hidden):
         raise ValueError(f"Targets need a DTP rule, and a unit from 0 to {model.hidden - 1}.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from numrnn.arguments import several
 from numrnn.cells import cell_name
 from numrnn.inference import task_of
 from numrnn.model import Model
@@ -72,6 +73,8 @@ def axes(ax: "Axes | None", width: float = 7.0, height: float = 3.4) -> "Axes":
         import matplotlib.pyplot as plt  # slow to import, so left until a plot is drawn
 
         _, ax = plt.subplots(figsize=(width, height), layout="constrained")
+    if not hasattr(ax, "spines"):
+        raise TypeError(f"ax must be one Axes, not a {type(ax).__name__}. Pick one, as in axes[0].")
     ax.spines[["top", "right"]].set_visible(False)
     return ax
 
@@ -89,6 +92,7 @@ def legend(ax: "Axes", *others: "Axes") -> None:
 
 def checked_units(model: Model, units: Sequence[int]) -> list[int]:
     """``units``, which the model must have."""
-    if len(units) == 0 or not set(units) <= set(range(model.hidden)):
+    units = several("units", units)
+    if not set(units) <= set(range(model.hidden)):
         raise ValueError(f"No units {list(units)}: choose from 0 to {model.hidden - 1}.")
     return list(units)

@@ -71,7 +71,7 @@ def states(
 def path(model: Model, word: str, units: Sequence[int] = (0, 1), ax: Axes | None = None) -> Axes:
     """The path of two units' states, with each point named after its input: a1, a2, … b1, …"""
     name, trace = traced(model, word)
-    if model.hidden < 2 or len(units) != 2:
+    if model.hidden < 2 or np.size(units) != 2:
         raise ValueError("A path needs exactly two units. For a network of one, plot its states.")
     points = trace[:, checked_units(model, units)]
     ax = axes(ax, 5.5, 5)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from numrnn.arguments import choose, whole_number
+from numrnn.arguments import choose, strings, whole_number
 from numrnn.arrays import Array
 from numrnn.tasks.batch import Batch
 
@@ -70,7 +70,7 @@ class Task(ABC):
         return [word for word in generated if word not in own] or generated
 
     def without_data(self) -> "Task":
-        """The same task, small enough to send to another process."""
+        """The same task, without the sets that it has generated."""
         bare = copy.copy(self)
         vars(bare).pop("_made", None)
         return bare
@@ -82,8 +82,8 @@ class Task(ABC):
 
     def lengths(self, words: Sequence[str]) -> Array:
         """The number of inputs in each string, the boundary included."""
-        lengths = np.array([len(word) for word in words], np.int64) + len(self.boundary)
-        if len(words) == 0 or lengths.min() == 0:
+        lengths = np.array([len(word) for word in strings(words)], np.int64) + len(self.boundary)
+        if lengths.min() == 0:
             raise ValueError("Nothing to read: give at least one string, of at least one symbol.")
         return lengths
 

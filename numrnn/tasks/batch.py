@@ -73,8 +73,6 @@ def like_lengths(
 
     ``most`` gives the size of a group from the length of its longest input.
     """
-    if isinstance(words, str) or len(words) == 0 or not all(isinstance(w, str) for w in words):
-        raise ValueError("Give a list of strings, with at least one in it.")
     order = sorted(range(len(words)), key=lambda k: -len(words[k]))
     start = 0
     while start < len(order):
@@ -86,8 +84,18 @@ def like_lengths(
         start += len(chosen)
 
 
+def rectangular(name: str, given: ArrayLike) -> Array:
+    """``given`` as an array."""
+    try:
+        return np.asarray(given)
+    except ValueError:
+        raise ValueError(
+            f"The {name} differ in length. Pad them, and give a Batch lengths=."
+        ) from None
+
+
 def _sequences(name: str, given: ArrayLike) -> Array:
-    array = np.asarray(given)
+    array = rectangular(name, given)
     ids = array.ndim == 2 and array.dtype.kind in "iu"
     vectors = array.ndim == 3 and array.dtype.kind in "biuf"
     if not (ids or vectors) or array.size == 0:

@@ -56,6 +56,7 @@ class Brackets(SampledLanguage):
 
     def deep_words(self, n: int) -> list[str]:
         """Depth n in each type alone, and in all types by turns."""
+        whole_number("n", n)
         openers, closers = self.alphabet[::2], self.alphabet[1::2]
         alone = [opener * n + closer * n for opener, closer in zip(openers, closers)]
         return list(dict.fromkeys([*alone, (openers * n)[:n] + (closers * n)[:n][::-1]]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from numrnn.files import FilePath
+from numrnn.files import FilePath, as_path
 from numrnn.tasks.base import Task, abbreviate
 from numrnn.tasks.language import Language
 
@@ -17,7 +17,7 @@ def read_chunks(path: FilePath, encoding: str | None = None) -> Iterator[str]:
     encoding = encoding or "utf-8"
     advice = "Name its encoding with --encoding or encoding=, such as cp1252 or utf-16."
     try:
-        with open(path, encoding=encoding) as file:
+        with as_path(path).open(encoding=encoding) as file:
             chunk = file.read(CHARACTERS_PER_CHUNK + 1).removeprefix("\ufeff")
             line_ends = ""
             while chunk:

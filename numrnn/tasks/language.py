@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import whole_number
+from numrnn.arguments import generator, strings, whole_number
 from numrnn.arrays import Array
 from numrnn.limits import check_fits, limited
 from numrnn.tasks.base import Task
@@ -44,6 +44,9 @@ class Language(Task):
         """``(batch, time, alphabet)``: true where a symbol is legal after each step."""
         if counters := self.counters():
             return counters.legal(ids, counters.counts(ids) > 0)
+        return self._from_next_symbols(ids)
+
+    def _from_next_symbols(self, ids: Array) -> Array:
         legal = np.zeros((*ids.shape, len(self.alphabet)), bool)
         skip = len(self.boundary)
         for row, inputs in zip(legal, ids):
@@ -92,10 +95,29 @@ class Language(Task):
 
     def contains(self, words: Sequence[str]) -> Array:
         """Whether each string is a word of the language."""
+        words = strings(words)
         inside = np.empty(len(words), bool)
         for chosen, some in like_lengths(words):
             inside[chosen] = self.follows(self.pieces(some))
         return inside
+
+    def check_definitions(self, data_seed: int = 0) -> None:
+        """Check on the training words that they, the targets and any counters tell one story."""
+        words = self.words("train", data_seed)
+        if not (inside := self.contains(words)).all():
+            raise ValueError(
+                f"{self.name} gives the word {words[inside.argmin()]!r}, but its own next_symbols "
+                "or counters rule that out."
+            )
+        if counters := self.counters():
+            batch = self.batch(sorted(words, key=len)[:200])
+            told = [batch.targets, counters.legal(batch.inputs, counters.counts(batch.inputs) > 0)]
+            if type(self).next_symbols is not Language.next_symbols:
+                told.append(self._from_next_symbols(batch.inputs))
+            if any((each != told[0])[batch.mask].any() for each in told):
+                raise ValueError(
+                    f"The counters of {self.name} disagree with its other targets. Keep one."
+                )
 
     def depths(self, word: str) -> dict[str, Array]:
         """The true counts after each input, by label, for plots to show beside the states."""
@@ -130,7 +152,7 @@ class CountedLanguage(Language):
         """The n-th word, for n ≥ 1."""
 
     def deep_words(self, n: int) -> list[str]:
-        return [self.word(n)]
+        return [self.word(whole_number("n", n))]
 
     def generate(self, name: str, data_seed: int) -> list[str]:
         return [self.word(n) for n in range(1, self.max_n + 1)]
@@ -184,7 +206,7 @@ class SampledLanguage(Language):
         """``count`` distinct random words of these lengths, none of them in ``exclude``."""
         count, shortest = whole_number("count", count), whole_number("shortest", shortest)
         longest = limited("longest", longest, least=shortest)
-        rng, exclude = np.random.default_rng(rng), set(exclude)
+        rng, exclude = generator(rng), set(exclude)
         request = f"{count} distinct {self.name} words of length {shortest}-{longest}"
         remedy = "Ask for fewer words, or allow longer ones."
         if (available := self.count_words(shortest, longest)) < count:

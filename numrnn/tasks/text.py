@@ -33,9 +33,6 @@ class Text(Task):
     def words(self, name: str = "train", data_seed: int = 0) -> list[str]:
         raise ValueError(f"{self.name} is a running text, and has no sets of strings.")
 
-    def without_data(self) -> "Text":
-        return Text(self.name, self.alphabet)
-
     def targets(self, ids: Array) -> Array:
         return ids[:, 1:]
 
@@ -53,6 +50,8 @@ class Text(Task):
 
     def typed(self, text: str) -> str:
         """A typed text in the corpus's spelling: Penn Treebank has _ for a space."""
+        if not isinstance(text, str):
+            raise TypeError(f"A language model reads one string, not a {type(text).__name__}.")
         return text.replace(" ", "_") if self.name == "ptb" else text
 
     def known(self, chunks: Iterable[str]) -> tuple[Array, int]:

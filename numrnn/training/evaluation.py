@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from numrnn.arguments import strings
 from numrnn.arrays import Array
 from numrnn.inference import accepts_each, language_of, stream, task_of, text_of
 from numrnn.limits import limited
 from numrnn.model import Model
 from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
-from numrnn.tasks import Batch, Language
+from numrnn.tasks import Batch, Language, Task, abbreviate
 from numrnn.tasks.batch import SYMBOLS_PER_BATCH, like_lengths
 from numrnn.training.progress import progress_bar
 
@@ -28,7 +29,7 @@ CHARACTERS_PER_TICK = 4096
 def correct(model: Model, words: str | Sequence[str]) -> Array:
     """Whether each of ``words`` is right, ``(words,)``. A string names one of the task's sets."""
     task = task_of(model)
-    words = task.words(words, model.data_seed) if isinstance(words, str) else words
+    words = task.words(words, model.data_seed) if isinstance(words, str) else _words(task, words)
     return model.unstack(first_mistakes(model, words) < 0)
 
 
@@ -71,8 +72,8 @@ def reach(model: Model, limit: int = REACH_LIMIT) -> Any:
     while tested < limit and len(unbeaten := np.flatnonzero(reached == tested)):
         depths = range(tested + 1, min(limit, tested + min(max(tested, 16), 256)) + 1)
         n, words = zip(*((n, word) for n in depths for word in language.deep_words(n)))
-        tested = depths[-1]
-        reached[unbeaten] = np.where(correct(model[unbeaten], words), tested + 1, n).min(axis=1) - 1
+        tested, right = depths[-1], first_mistakes(model[unbeaten], words) < 0
+        reached[unbeaten] = np.where(right, tested + 1, n).min(axis=1) - 1
     return model.unstack(reached)
 
 
@@ -104,6 +105,16 @@ def mean_loss(model: Model, words: Sequence[str]) -> Array:
         readout.summed_loss(batch)
         total += int(batch.lengths.sum())
     return readout.loss / total
+
+
+def _words(task: Task, given: Sequence[str]) -> list[str]:
+    words = strings(given)
+    if isinstance(task, Language) and not (inside := task.contains(words)).all():
+        raise ValueError(
+            f"{abbreviate(words[inside.argmin()])} is not a word of {task.name}, so it has no "
+            "targets. nr.evaluate and model.accepts take any string."
+        )
+    return words
 
 
 def _mistakes(y: Array, targets: Array) -> Array:

@@ -56,11 +56,8 @@ class Strings(Feed):
     def __init__(self, task: Task, recipe: Recipe, data_seed: int) -> None:
         self.task, self.recipe, self.data_seed = task, recipe, data_seed
         words = sorted(task.words("train", data_seed), key=len)
-        if isinstance(task, Language) and not (legal := task.contains(words)).all():
-            raise ValueError(
-                f"{task.name} gives the word {words[legal.argmin()]!r}, but its own next_symbols "
-                "rule that out."
-            )
+        if isinstance(task, Language):
+            task.check_definitions(data_seed)
         # The words are kept end to end, since one long word would make padding them all costly.
         groups = [task.batch(some[::-1]) for _, some in like_lengths(words[::-1])][::-1]
         self.ids = np.concatenate([each.inputs[each.mask] for each in groups])

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 import numrnn
+from numrnn import storage
+from numrnn.arrays import Named
 from numrnn.cells import cell_name
 from numrnn.fingerprint import LIBRARY, fingerprint
-from numrnn.model import Model
 from numrnn.rules import rule_name
-from numrnn.tasks import Corpus, task_name
+from numrnn.tasks import task_name
 from numrnn.training.plan import Plan
 from numrnn.training.run import Run
 from numrnn.training.start import plan
@@ -23,6 +24,9 @@ Measure = Callable[[Run], Mapping[str, Any]]
 """Gives each seed's scores by name."""
 
 Record = dict[str, Any]
+
+Outcome = tuple[str, Record, tuple[dict[str, Any], Named] | None]
+"""A job's key, the record of its scores or of its error, and its model's header and arrays."""
 
 
 def usual_scores(run: Run) -> Mapping[str, Any]:
@@ -35,16 +39,14 @@ class Job:
 
     plan: Plan
     measure: Measure
-    code: str
     key: str
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any], measure: Measure) -> "Job":
         """The job for these arguments of :func:`numrnn.train`."""
         planned = plan(**arguments)
-        if not isinstance(planned.task, Corpus):  # a worker makes its own sets
-            planned = replace(planned, task=planned.task.without_data())
-        return cls(planned, measure, LIBRARY, fingerprint(LIBRARY, planned, measure))
+        planned = replace(planned, task=planned.task.without_data())  # a worker makes its own sets
+        return cls(planned, measure, fingerprint(LIBRARY, planned, measure))
 
     def settings(self) -> dict[str, Any]:
         """Everything that the run depends on, as plain values."""
@@ -55,18 +57,21 @@ class Job:
             "data_seed": self.plan.data_seed,
             **self.plan.recipe.as_dict(),
             "numrnn": numrnn.__version__,
-            "code": self.code,
+            "code": LIBRARY,
             "numpy": np.__version__,
             "python": platform.python_version(),
         }
 
-    def __call__(self) -> tuple[str, Record, Model | None]:
-        """The key, a record of the scores or of the error, and the trained model."""
+    def __call__(self) -> Outcome:
+        """Train and measure. It returns plain values only, and never raises an error."""
         from threadpoolctl import threadpool_limits
 
         try:
-            if self.code != LIBRARY:
-                raise ValueError("The worker has another numrnn or NumPy. Install the same ones.")
+            if fingerprint(LIBRARY, self.plan, self.measure) != self.key:
+                raise ValueError(
+                    "The worker sees other code than the sweep began with. If you edited a file, "
+                    "import it again. On a cluster, install the same numrnn and NumPy everywhere."
+                )
             # One thread each: workers do not fight, and results do not depend on their number.
             with threadpool_limits(1), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Seeds .* diverged")  # the record says so
@@ -78,9 +83,9 @@ class Job:
         except Exception as error:
             return self.key, failure(error), None
         record = {"seeds": run.model.seeds, "diverged": run.diverged, "scores": scores}
-        model = run.model
-        model.task = model.task and model.task.without_data()
-        return self.key, record | {"settings": self.settings()}, model
+        # Sending the model back would replace the methods of a notebook's classes with copies.
+        saved = storage.describe(run.model), run.model.params
+        return self.key, record | {"settings": self.settings()}, saved
 
 
 def failure(error: BaseException) -> Record:

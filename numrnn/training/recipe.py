@@ -69,7 +69,7 @@ class Recipe:
                 whole_number(name, getattr(self, name))
         for name in ("rate", "recurrent_decay", "vector_decay", "saturation"):
             real_number(name, getattr(self, name), least=0)
-        real_number("hardening", self.hardening, least=1)
+        real_number("hardening", self.hardening, least=1, below=1e6)
         for name in ("curriculum", "dropout"):
             real_number(name, getattr(self, name), least=0, below=1)
         if self.minutes is not None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from numrnn.arguments import strings
 from numrnn.arrays import Array
 from numrnn.inference import task_of
 from numrnn.model import Model
@@ -129,7 +130,7 @@ def evaluate(model: Model, words: Sequence[str] | None = None, progress: bool = 
             columns["reach"] = reach(model)
         return Scores(model, columns)
 
-    words = [words] if isinstance(words, str) else words
+    words = strings([words] if isinstance(words, str) else words)
     is_word = task.contains(words) if isinstance(task, Language) else np.ones(len(words), bool)
     if members := [word for word, inside in zip(words, is_word) if inside]:
         columns["accuracy"] = accuracy(model, members)

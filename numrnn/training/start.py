@@ -7,6 +7,7 @@ from typing import Any
 from numrnn.arguments import choose, whole_number
 from numrnn.cells import Cell, get_cell
 from numrnn.files import FilePath
+from numrnn.initialization import gate_biases
 from numrnn.model import seed_list
 from numrnn.rules import Rule, get_rule
 from numrnn.tasks import CountedLanguage, Language, Task, Text, get_task
@@ -110,6 +111,7 @@ def plan(
     recipe = get_recipe(task, cell, rule, recipe, **settings)
     if recipe.saturation or recipe.hardening != 1:
         penalty_of(cell)  # refuses now, and not at the end
+    gate_biases(cell, recipe.gate_bias)
     chosen = seed_list(seed, seeds)
     return Plan(
         _fitted(task, recipe), cell, rule, recipe, chosen[0] if seeds is None else chosen,

@@ -13,6 +13,7 @@ import numpy as np
 
 from numrnn.arguments import choose, spell, whole_number
 from numrnn.files import FilePath, make_folder, replacing, write_csv
+from numrnn.storage import write_archive
 from numrnn.tables import Table
 from numrnn.tasks import get_task
 from numrnn.training.jobs import Job, Measure, Record, failure, usual_scores
@@ -73,7 +74,9 @@ class Sweep:
 def points(grid: Grid) -> list[dict[str, Any]]:
     """Every combination of a grid's lists. ``seeds`` is one value, since seeds train together."""
     if not isinstance(grid, Mapping):
-        if not (isinstance(grid, Sequence) and all(isinstance(part, Mapping) for part in grid)):
+        if not (
+            isinstance(grid, Sequence) and grid and all(isinstance(part, Mapping) for part in grid)
+        ):
             raise ValueError('A grid is a dict such as {"task": "anbn", "hidden": [2, 3]}.')
         return [point for part in grid for point in points(part)]
     options = {}
@@ -125,6 +128,10 @@ def run_points(
     if workers is not None and scheduler is not None:
         raise ValueError("Give workers for this machine or a scheduler for a cluster, not both.")
     workers = workers if workers is None else whole_number("workers", workers)
+    if not callable(measure):
+        raise ValueError(
+            'measure must be a function, such as lambda run: {"reach": nr.reach(run.model)}.'
+        )
     planned = _jobs(wanted, measure)
     runs = make_folder(make_folder(out) / "runs")
     jobs = {job.key: job for job in planned if isinstance(job, Job)}
@@ -135,7 +142,7 @@ def run_points(
     with progress_bar(f"{len(due)} of {len(jobs)} runs to do", progress and bool(due)) as tick:
         for done, (key, record, model) in enumerate(outcomes, 1):
             if model:
-                model.save(runs / f"{key}.npz", overwrite=True)
+                write_archive(runs / f"{key}.npz", *model)
             with replacing(runs / f"{key}.json") as partial:  # last, since it marks the run as done
                 partial.write_text(json.dumps(record, default=str), encoding="utf-8")
             records[key] = _stored(runs / f"{key}.json")
@@ -178,7 +185,10 @@ def _stored(path: Path) -> Record:
         record: Record = json.loads(path.read_text(encoding="utf-8"))
     except (FileNotFoundError, ValueError):
         return {}
-    return record | ({"model": str(path.with_suffix(".npz"))} if "scores" in record else {})
+    if "error" in record:
+        return record
+    model = path.with_suffix(".npz")
+    return record | {"model": str(model)} if model.exists() else {}
 
 
 def _label(value: Any) -> str:

@@ -1,6 +1,7 @@
 """One weight update, in which no seed affects another."""
 
 import warnings
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +51,8 @@ class Updater:
         self.model = model
         self.optimizer = get_optimizer(optimizer)
         self.clip = None if clip is None else real_number("clip", clip, least=1e-30)
+        real_number("recurrent_decay", recurrent_decay, least=0)
+        real_number("vector_decay", vector_decay, least=0)
         self.memory: Named = {}
         self.diverged = np.zeros(len(model), bool)
         """Which networks met a gradient or a weight that was not finite. They stay as they were."""
@@ -66,6 +69,16 @@ class Updater:
     def update(self, grads: Named, rate: ArrayLike) -> Array:
         """Take a step at ``rate``, one number or one per seed, and return the gradients' norms."""
         params = self.model.stacked_params()
+        if not isinstance(grads, Mapping) or any(
+            np.size(grads.get(k, ())) != p.size for k, p in params.items()
+        ):
+            raise ValueError(
+                "grads must have the names and shapes of model.params, as in "
+                "loss, grads = nr.gradient(model, batch)."
+            )
+        if np.size(rate) not in (1, len(self.model)):
+            raise ValueError(f"Give one rate, or one for each of the {len(self.model)} seeds.")
+        real_number("rate", np.min(rate) if np.ndim(rate) else rate, least=0)
         g, theta = self._flatten(grads), self._flatten(params)
         rates = np.asarray(rate, g.dtype).reshape(-1, 1)
         with np.errstate(all="ignore"):

@@ -1,11 +1,9 @@
 """Running jobs on this machine's cores, or on a Dask cluster."""
 
 from collections.abc import Iterator, Sequence
+from pickle import PicklingError
 
-from numrnn.model import Model
-from numrnn.training.jobs import Job, Record, failure
-
-Outcome = tuple[str, Record, Model | None]
+from numrnn.training.jobs import Job, Outcome, failure
 
 
 def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
@@ -13,6 +11,7 @@ def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
     from concurrent.futures.process import BrokenProcessPool
 
     import joblib
+    from joblib.externals.loky import get_reusable_executor
 
     def together(some: Sequence[Job], count: int) -> Iterator[Outcome]:
         parallel = joblib.Parallel(
@@ -21,6 +20,8 @@ def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
         return parallel(joblib.delayed(job.__call__)() for job in some)
 
     waiting = {job.key: job for job in jobs}
+    if len(jobs) > 1 and workers != 1:
+        get_reusable_executor(reuse=True).shutdown()  # old workers hold old imports
     while waiting:
         try:
             for outcome in together(
@@ -28,6 +29,11 @@ def on_cores(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
             ):
                 del waiting[outcome[0]]
                 yield outcome
+        except PicklingError as error:
+            raise ValueError(
+                "A class or function of yours cannot be sent to another process. Move it into a "
+                "file and import it, or use workers=1."
+            ) from error
         except BrokenProcessPool:
             # A worker died, perhaps for lack of memory. Only a job run alone can be blamed.
             suspect = waiting.pop(next(iter(waiting)))
