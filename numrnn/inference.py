@@ -13,8 +13,8 @@ from numrnn.initialization import kind_of
 from numrnn.limits import check_fits
 from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
+from numrnn.requirements import check_width, language_of, task_of
 from numrnn.step import Step
-from numrnn.tasks import Language, Task, Text
 from numrnn.tasks.batch import rectangular
 
 if TYPE_CHECKING:
@@ -107,59 +107,6 @@ def jacobians(model: Model, x: str | ArrayLike, state: ArrayLike | None) -> tupl
     }
 
 
-def check_model(model: object) -> None:
-    """Check that this is a model, and not the run that made it or the name of its file."""
-    if not hasattr(model, "stacked_params"):
-        hint = (
-            "run.model"
-            if hasattr(model, "model")
-            else "one from nr.train(...).model or nr.load(path)"
-        )
-        raise TypeError(f"This needs a model, not a {type(model).__name__}. Give {hint}.")
-
-
-def check_single(model: Model) -> None:
-    """Check that ``model`` is one network."""
-    check_model(model)
-    if len(model) > 1:
-        raise ValueError(f"This needs one network, not {len(model)}. Pick one with model[k].")
-
-
-def network_of(model: Model, seed: int) -> Model:
-    """The network that was trained from ``seed``."""
-    if seed not in model.seeds:
-        raise ValueError(
-            f"The model has no seed {seed}. Choose from: {', '.join(map(str, model.seeds))}."
-        )
-    return model[model.seeds.index(seed)]
-
-
-def task_of(model: Model) -> Task:
-    """The model's task, which reading strings needs."""
-    check_model(model)
-    if model.task is None:
-        raise ValueError("This model has no alphabet. Give it arrays, or build it with task=.")
-    return model.task
-
-
-def language_of(model: Model) -> Language:
-    """The model's task, where it has to be a formal language."""
-    task = task_of(model)
-    if not isinstance(task, Language):
-        raise ValueError(f"This needs a model of a formal language, and {task.name} is not one.")
-    return task
-
-
-def text_of(model: Model) -> Text:
-    """The model's task, where it has to be a running text."""
-    task = task_of(model)
-    if not isinstance(task, Text):
-        raise ValueError(
-            f"This needs a language model, trained on a text, and {task.name} is not one."
-        )
-    return task
-
-
 def as_inputs(model: Model, given: Any) -> tuple[Array, bool]:
     """Ids ``(batch, time)`` or floats ``(batch, time, inputs)``, and whether a batch was given."""
     model.check_finite()
@@ -177,19 +124,6 @@ def as_inputs(model: Model, given: Any) -> tuple[Array, bool]:
     inputs = array if batch_axes else array[None]
     check_width("inputs", inputs, model.inputs)
     return inputs, bool(batch_axes)
-
-
-def check_width(name: str, sequences: Array, width: int) -> None:
-    """Check that ids ``(batch, time)`` or vectors ``(batch, time, features)`` fit the model."""
-    if sequences.ndim == 3 and sequences.shape[2] != width:
-        raise ValueError(
-            f"The {name} have {sequences.shape[2]} features, but the model takes {width}."
-        )
-    if sequences.ndim == 2 and not 0 <= sequences.min() <= sequences.max() < width:
-        raise ValueError(
-            f"The ids of the {name} run from {sequences.min()} to {sequences.max()}, "
-            f"but the model takes 0 to {width - 1}."
-        )
 
 
 def one_step(model: Model, x: Any, state: ArrayLike | None) -> Step:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from numrnn.arguments import real_number
-from numrnn.inference import text_of
 from numrnn.limits import limited
 from numrnn.network import Cursor, Network
 from numrnn.readout import Readout
+from numrnn.requirements import text_of
 
 if TYPE_CHECKING:
     from numrnn.model import Model

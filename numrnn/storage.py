@@ -113,7 +113,7 @@ def read_archive(path: FilePath) -> tuple[dict[str, Any], Named]:
             if declared > MOST_EXPANSION * os.path.getsize(path) + 2**20:
                 raise ValueError("it declares more than it can hold")
             check_fits(2 * declared, f"Loading {path}", "Use a machine with more.")
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:  # type: ignore[arg-type]
                 arrays = dict(archive)
             header = json.loads(str(arrays.pop(HEADER)))
             is_newer = header["version"] > FORMAT_VERSION

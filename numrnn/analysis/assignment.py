@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from numrnn.arrays import Array, Named
-from numrnn.inference import check_single, task_of
 from numrnn.model import Model
 from numrnn.network import Network
 from numrnn.noise import Noise
+from numrnn.requirements import check_single, task_of
 from numrnn.rules import RTRL, Episode, GradientSum, Rule, exact_rule, get_rule
 from numrnn.rules.episode import check_batch
 from numrnn.step import Step

@@ -10,10 +10,11 @@ from numrnn.analysis.gradient_check import gradcheck, randomized, with_params
 from numrnn.analysis.report import Block, Report
 from numrnn.arrays import FEATURES, Array, Named
 from numrnn.cells import Cell, Elementwise
-from numrnn.inference import check_model, one_step
+from numrnn.inference import one_step
 from numrnn.losses import LOSSES
 from numrnn.model import Model
 from numrnn.network import Network
+from numrnn.requirements import check_model
 from numrnn.tasks import Batch
 
 INPUTS, HIDDEN, OUTPUTS = 2, 3, 2

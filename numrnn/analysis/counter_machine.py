@@ -13,8 +13,8 @@ import numpy as np
 from numrnn.analysis.rounding import Arithmetic, arithmetic
 from numrnn.arrays import Array
 from numrnn.cells import LSTM, MILSTM, PeepholeLSTM, cell_name
-from numrnn.inference import check_single, language_of
 from numrnn.model import Model
+from numrnn.requirements import check_single, language_of
 from numrnn.tables import Table
 
 

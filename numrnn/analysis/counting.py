@@ -4,8 +4,8 @@ import numpy as np
 
 from numrnn.arguments import choose
 from numrnn.arrays import Array
-from numrnn.inference import check_single, language_of, task_of
 from numrnn.model import Model
+from numrnn.requirements import check_single, language_of, task_of
 from numrnn.tasks import Language
 from numrnn.training.evaluation import first_mistakes
 

@@ -14,10 +14,10 @@ import numpy as np
 
 from numrnn.analysis.search import find_mistake
 from numrnn.arrays import Array
-from numrnn.inference import check_single, language_of
 from numrnn.model import Model
 from numrnn.network import Network
 from numrnn.readout import Readout
+from numrnn.requirements import check_single, language_of
 from numrnn.tables import Table
 from numrnn.tasks import abbreviate
 from numrnn.training import reach

@@ -20,9 +20,9 @@ from numrnn.analysis.invariants import unit_bounds
 from numrnn.analysis.rounding import TANH_ERROR, Arithmetic, arithmetic
 from numrnn.analysis.search import LONGEST, find_mistake
 from numrnn.arrays import Array
-from numrnn.inference import check_single, language_of
 from numrnn.limits import limited
 from numrnn.model import Model
+from numrnn.requirements import check_single, language_of
 from numrnn.tasks import abbreviate
 
 REFINEMENTS = 4

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from numrnn.arguments import choose, real_number
-from numrnn.inference import language_of
 from numrnn.model import Model
 from numrnn.network import Network
 from numrnn.noise import Noise
 from numrnn.readout import Readout
+from numrnn.requirements import language_of
 
 
 def noisy_accuracy(

@@ -11,9 +11,9 @@ from numrnn.analysis.cell_check import random_batch
 from numrnn.analysis.gradient_check import randomized
 from numrnn.arrays import Array, Named
 from numrnn.cells import Cell
-from numrnn.inference import check_single
 from numrnn.memory import Memory
 from numrnn.model import Model
+from numrnn.requirements import check_single
 from numrnn.rules import Rule, exact_rule, get_rule, gradient, rule_name
 from numrnn.tasks import Batch
 

@@ -2,9 +2,9 @@
 
 import itertools
 
-from numrnn.inference import check_single, language_of
 from numrnn.limits import limited
 from numrnn.model import Model
+from numrnn.requirements import check_single, language_of
 from numrnn.tasks import SampledLanguage
 from numrnn.training import correct
 from numrnn.training.evaluation import first_mistakes

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numrnn.arguments import whole_number
-from numrnn.inference import check_single, text_of
 from numrnn.model import Model
+from numrnn.requirements import check_single, text_of
 
 MOST_CHARACTERS = 20_000
 

@@ -19,7 +19,8 @@ class GRU(Cell):
 
         a_r = u_r + v_r                 r = σ(a_r)
         a_z = u_z + v_z                 z = σ(a_z)
-        a_n = u_n + r⊙(v_n + b_hn)      n = tanh(a_n)
+        recalled = v_n + b_hn
+        a_n = u_n + r⊙recalled          n = tanh(a_n)
         h′ = z⊙h + (1 − z)⊙n
     """
 
@@ -97,10 +98,12 @@ class ResetBefore(Cell):
 
 
 class GRUResetBefore(ResetBefore):
-    """TensorFlow 1's GRU, as in Fun et al.::
+    """TensorFlow 1's GRU, as in Fun et al.
 
-    z = σ(a_z)    n = tanh(a_n)
-    h′ = z⊙h + (1 − z)⊙n
+    With a_n from :class:`ResetBefore`::
+
+        z = σ(a_z)    n = tanh(a_n)
+        h′ = z⊙h + (1 − z)⊙n
     """
 
     gates = GRU.gates

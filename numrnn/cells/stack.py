@@ -26,7 +26,7 @@ class StackRNN(Cell):
 
         h′ = tanh(W_h x + U_h h + P_h s₀ + b_h)
         push = σ(A_push h′ + b_push)        value = σ(N_value h′ + b_value)
-        s′ = push·[value, s₀, s₁, …] + (1 − push)·[s₁, s₂, …]
+        s′ = push·[value, s₀, s₁, …] + (1 − push)·[s₁, s₂, …, 0]
 
     The stack has a cell for each step of the input, so nothing pushed is ever lost. ``depth`` is
     its least size, and its whole size where the length is not known beforehand.

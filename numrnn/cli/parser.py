@@ -8,7 +8,7 @@ import numrnn
 from numrnn.analysis.search import LONGEST
 from numrnn.arguments import parse_options, parse_value
 from numrnn.cells import CELLS
-from numrnn.cli import commands
+from numrnn.cli import checking, reading, training
 from numrnn.course.marking import SECONDS
 from numrnn.experiments.demo import SEEDS
 from numrnn.plots.pages import KINDS
@@ -165,14 +165,14 @@ def _gate_bias(text: str) -> object:
 
 
 COMMANDS: dict[str, tuple[Callable[..., int | None], Callable[[ArgumentParser], None]]] = {
-    "demo": (commands.demo, _demo),
-    "train": (commands.train, _train),
-    "eval": (commands.evaluate, _evaluate),
-    "plot": (commands.plot, _plot),
-    "sample": (commands.sample, _sample),
-    "prove": (commands.prove, _prove),
-    "gradcheck": (commands.gradcheck, _gradcheck),
-    "sweep": (commands.sweep, _sweep),
-    "reproduce": (commands.reproduce, _reproduce),
-    "mark": (commands.mark, _mark),
+    "demo": (training.demo, _demo),
+    "train": (training.train, _train),
+    "eval": (reading.evaluate, _evaluate),
+    "plot": (reading.plot, _plot),
+    "sample": (reading.sample, _sample),
+    "prove": (reading.prove, _prove),
+    "gradcheck": (checking.gradcheck, _gradcheck),
+    "sweep": (training.sweep, _sweep),
+    "reproduce": (training.reproduce, _reproduce),
+    "mark": (checking.mark, _mark),
 }

@@ -58,7 +58,7 @@ def build_anbn(answer: Any, rng: Rng) -> None:
 @exercise(5)
 def gru_climb(answer: Any, rng: Rng) -> None:
     z, n, zero = rng.uniform(0.3, 0.95), int(rng.integers(3, 9)), np.zeros(())
-    h, a_z, states = zero, np.log(z / (1 - z)), []
+    h, a_z, states = zero, np.array(np.log(z / (1 - z))), []
     for _ in range(n):
         h = GRU().step(zero, a_z, zero + 50, zero, zero, zero, zero, h)[0]["h'"]
         states.append(h)

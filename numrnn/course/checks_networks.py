@@ -66,7 +66,7 @@ def best_unit(answer: Any, rng: Rng) -> None:
     states = 9 * rng.normal(size=(200, 6)) + count[:, None] + 50
     for sign in (1, -1):
         states[:, unit] = sign * (count + rng.normal(size=200))
-        states *= 10 ** rng.uniform(-2, 2, 6)
+        states = states * 10 ** rng.uniform(-2, 2, 6)
         hint = "A unit may count downwards, and in tiny steps."
         same("unit", call(answer, states, count), unit, hint)
 

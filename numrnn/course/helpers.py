@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from numrnn.arrays import Array
-from numrnn.inference import check_single, task_of
 from numrnn.model import Model
+from numrnn.requirements import check_single, task_of
 from numrnn.rules import Episode
 
 

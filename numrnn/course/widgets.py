@@ -5,8 +5,8 @@ from importlib import resources
 from typing import Any
 
 from numrnn import plots
-from numrnn.inference import language_of
 from numrnn.model import Model
+from numrnn.requirements import language_of
 from numrnn.storage import load
 from numrnn.tables import as_html
 

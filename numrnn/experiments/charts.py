@@ -95,7 +95,7 @@ def predictions(results: Results) -> Figure:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7.5, 6), layout="constrained")
-    ax, ends = axes(figure.subplots()), np.array([5, 8000])
+    ax, ends = axes(figure.add_subplot()), np.array([5, 8000])
     ax.fill_between(ends, ends / 2, ends * 2, color=SHADE, label="within a factor of 2")
     ax.axvline(50, color=GREY, linestyle=":", label="depth of the traces")
     markers = dict(zip(results.levels("task"), "os^D"))
@@ -118,7 +118,7 @@ def reach_by_seed(rows: dict[str, dict[str, Array]]) -> Figure:
         for y, reach in enumerate(designs.values()):
             jitter = np.linspace(-0.25, 0.25, len(reach))
             ax.semilogx(np.maximum(reach, 1), y + jitter, "o", color=PALETTE[6], alpha=0.5, ms=4)
-            ax.plot(max(np.median(reach), 1), y, "|", color="black", ms=20, mew=2.5)
+            ax.plot(max(float(np.median(reach)), 1.0), y, "|", color="black", ms=20, mew=2.5)
         ax.axvspan(0.8, 10, color=SHADE, zorder=0)
         ax.set(title=title, xlabel="reach (dots are seeds, bars medians; grey is training)")
         ax.set_yticks(range(len(designs)), list(designs))

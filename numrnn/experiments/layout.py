@@ -1,6 +1,7 @@
 """Turning results into the cells of a table."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +12,12 @@ from numrnn.tables import Table
 Column = Callable[[Results], str]
 
 
-def number(value: Array | float) -> str:
+def number(value: Any) -> str:
     """Four figures, in which 100 is never a rounded 99.996."""
     return f"{min(value, 99.99) if value < 100 else value:.4g}"
 
 
-def summary(score: str, *statistics: Callable[[Array], Array | float]) -> Column:
+def summary(score: str, *statistics: Callable[[Array], Any]) -> Column:
     """Statistics over the seeds, with a slash between them."""
     return lambda run: " / ".join(number(each(run[score])) for each in statistics)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from numrnn.analysis.counting import traced
 from numrnn.model import Model
-from numrnn.plots.style import axes, checked_units
+from numrnn.plots.style import axes, checked_units, colour_bar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,5 +58,5 @@ def text(
             in_layout=False,
         )
     ax.set_axis_off()
-    ax.figure.colorbar(image, ax=ax, label=f"{name}[{unit}]", pad=0.01)
+    colour_bar(ax, image, label=f"{name}[{unit}]", pad=0.01)
     return ax

@@ -11,9 +11,9 @@ import numpy as np
 from numrnn.analysis import counting_unit, first_mistake
 from numrnn.arguments import choose
 from numrnn.files import FilePath, check_destination
-from numrnn.inference import language_of
 from numrnn.model import Model
 from numrnn.plots.traces import gates, states
+from numrnn.requirements import language_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,9 +9,9 @@ import numpy as np
 from numrnn.analysis import machine as read_machine
 from numrnn.analysis.counting import traced
 from numrnn.cells import StackRNN, cell_name
-from numrnn.inference import check_single, language_of
 from numrnn.model import Model
-from numrnn.plots.style import GREY, PALETTE, SHADE, axes, label_inputs
+from numrnn.plots.style import GREY, PALETTE, SHADE, axes, colour_bar, label_inputs
+from numrnn.requirements import check_single, language_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -69,7 +69,7 @@ def stack(network: Model, word: str, ax: Axes | None = None) -> Axes:
     used = 2 + int(np.flatnonzero(s.max(axis=0) > 0.02).max(initial=0))
     ax = axes(ax)
     image = ax.imshow(s[:, :used].T, aspect="auto", cmap="Blues", vmin=0, vmax=1)
-    ax.figure.colorbar(image, ax=ax, label="value")
+    colour_bar(ax, image, label="value")
     label_inputs(ax.xaxis, network, word)
     ax.set_ylabel("cells below the top")
     ax.locator_params(axis="y", integer=True)

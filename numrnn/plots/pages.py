@@ -10,12 +10,12 @@ import numpy as np
 from numrnn.analysis import find_counters
 from numrnn.arguments import choose
 from numrnn.cells import StackRNN, cell_name
-from numrnn.inference import language_of, network_of, task_of, text_of
 from numrnn.model import Model
 from numrnn.plots.coloured_text import text as coloured
 from numrnn.plots.machines import machine, stack
 from numrnn.plots.performance import accuracy
 from numrnn.plots.traces import gates, path, states
+from numrnn.requirements import language_of, network_of, task_of, text_of
 from numrnn.tasks import Brackets, CountedLanguage, Text
 from numrnn.training import reach
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from numrnn.cells import cell_name
-from numrnn.inference import task_of
 from numrnn.model import Model
 from numrnn.plots.style import SHADE, axes, cell_colour, legend
+from numrnn.requirements import task_of
 from numrnn.tasks import CountedLanguage, SampledLanguage, Task
 from numrnn.training import correct
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from numrnn import analysis
 from numrnn.arguments import choose, several
-from numrnn.inference import check_single, task_of
 from numrnn.model import Model
-from numrnn.plots.style import GREY, PALETTE, axes, label_inputs, legend, rule_style
+from numrnn.plots.style import GREY, PALETTE, axes, colour_bar, label_inputs, legend, rule_style
+from numrnn.requirements import check_single, task_of
 from numrnn.rules import DTP, Rule, exact_rule, get_rule, rule_name
 from numrnn.tasks import Batch
 
@@ -89,7 +89,7 @@ def retrievals(model: Model, word: str, ax: Axes | None = None) -> Axes:
     weights = analysis.retrievals(model, word)
     ax = axes(ax, 6, 5)
     image = ax.imshow(weights, cmap="Blues", vmin=0, interpolation="nearest")
-    ax.figure.colorbar(image, ax=ax, label="attention weight", shrink=0.8)
+    colour_bar(ax, image, label="attention weight", shrink=0.8)
     label_inputs(ax.xaxis, model, word, "step retrieved")
     label_inputs(ax.yaxis, model, word, "step that retrieves")
     return ax

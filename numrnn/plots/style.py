@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from numrnn.arguments import several
 from numrnn.cells import cell_name
-from numrnn.inference import task_of
 from numrnn.model import Model
+from numrnn.requirements import task_of
 from numrnn.rules import RULES
 
 if TYPE_CHECKING:
@@ -88,6 +88,12 @@ def legend(ax: "Axes", *others: "Axes") -> None:
     )  # fmt: skip
     for text in box.get_texts():
         text.set_parse_math(False)
+
+
+def colour_bar(ax: "Axes", image: Any, **options: Any) -> None:
+    """The key to an image's colours, beside it."""
+    assert ax.figure is not None
+    ax.figure.colorbar(image, ax=ax, **options)
 
 
 def checked_units(model: Model, units: Sequence[int]) -> list[int]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from numrnn.analysis.counting import counting_unit, first_mistake, traced
-from numrnn.inference import check_single, language_of, task_of
 from numrnn.model import Model
 from numrnn.plots.style import (
     GREY,
@@ -22,6 +21,7 @@ from numrnn.plots.style import (
     label_inputs,
     legend,
 )
+from numrnn.requirements import check_single, language_of, task_of
 from numrnn.tasks import Language
 
 if TYPE_CHECKING:
@@ -51,12 +51,13 @@ def states(
     ax.set_ylabel(name)
     label_inputs(ax.xaxis, model, word)
 
-    task, twins = task_of(model), []
+    task, twins = task_of(model), list[Any]()
     if isinstance(task, Language):
         if (mistake := first_mistake(model, word)) is not None:
             ax.axvline(mistake, color="black", linestyle=":", label="first mistake")
         if depths := task.depths(word):
-            twins = [twin := ax.twinx()]
+            twins.append(ax.twinx())
+            [twin] = twins
             for (label, depth), dashes in zip(
                 depths.items(), cycle(["--", "-.", (0, (1, 2)), (0, (7, 2))])
             ):

@@ -6,9 +6,9 @@ import numpy as np
 
 from numrnn.arguments import resolve, spell
 from numrnn.arrays import Named
-from numrnn.inference import check_model
 from numrnn.model import Model
 from numrnn.noise import Noise
+from numrnn.requirements import check_model
 from numrnn.rules.base import Rule
 from numrnn.rules.bptt import BPTT
 from numrnn.rules.dtp import DTP

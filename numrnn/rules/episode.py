@@ -6,12 +6,12 @@ import numpy as np
 
 from numrnn.arrays import Array, Named
 from numrnn.cells.symbols import Symbols, add_outer_sums
-from numrnn.inference import check_width
 from numrnn.limits import check_fits
 from numrnn.model import Model
 from numrnn.network import Cursor, Network
 from numrnn.noise import Noise
 from numrnn.readout import Readout
+from numrnn.requirements import check_width
 from numrnn.rules.tape import record, tape_bytes
 from numrnn.step import Step
 from numrnn.tasks import Batch

@@ -60,8 +60,8 @@ class KFRTRL(OnlineRule):
                 new_influence.append((H * u + D * v, np.ones_like(u)))
                 continue
             (p1, over_p1), (p2, over_p2) = _balance(H, u), _balance(D, v)
-            H *= over_p1
-            A = np.add(H, D * (c * over_p2), out=H)
+            A = H * over_p1
+            A += D * (c * over_p2)
             new_influence.append((A, p1 * u + c * p2 * v))
         return new_influence, gradients
 

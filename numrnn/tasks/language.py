@@ -84,7 +84,7 @@ class Language(Task):
 
         Each piece holds ids, where they are real, and ``legal``, ``(…, batch, time, alphabet)``.
         """
-        so_far, last = np.True_, self.can_start(np.arange(len(self.alphabet)))
+        so_far, last = np.array(True), self.can_start(np.arange(len(self.alphabet)))
         for ids, real, legal in pieces:
             first = np.broadcast_to(last, legal[..., 0, :].shape)[..., None, :]
             before = np.concatenate([first, legal], axis=-2)

@@ -6,8 +6,8 @@ from typing import Any
 
 from numrnn.arrays import Named
 from numrnn.cells import cell_name
-from numrnn.inference import task_of
 from numrnn.model import Model
+from numrnn.requirements import task_of
 from numrnn.rules import Rule, rule_name
 from numrnn.tables import as_html
 from numrnn.tasks import task_name

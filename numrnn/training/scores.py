@@ -8,8 +8,8 @@ import numpy as np
 
 from numrnn.arguments import strings
 from numrnn.arrays import Array
-from numrnn.inference import task_of
 from numrnn.model import Model
+from numrnn.requirements import task_of
 from numrnn.tables import Table
 from numrnn.tasks import Corpus, CountedLanguage, Language, Text
 from numrnn.training.evaluation import REACH_LIMIT, accepted, accuracy, bits_per_character, reach

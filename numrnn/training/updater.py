@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from numrnn.arguments import real_number
 from numrnn.arrays import Array, Named
-from numrnn.inference import check_model
 from numrnn.initialization import RETRIEVAL_WEIGHTS, kind_of
 from numrnn.model import Model
 from numrnn.optimizers import Optimizer, get_optimizer
+from numrnn.requirements import check_model
 
 
 class Updater:
@@ -78,7 +78,7 @@ class Updater:
             )
         if np.size(rate) not in (1, len(self.model)):
             raise ValueError(f"Give one rate, or one for each of the {len(self.model)} seeds.")
-        real_number("rate", np.min(rate) if np.ndim(rate) else rate, least=0)
+        real_number("rate", min(np.ravel(rate).tolist()), least=0)
         g, theta = self._flatten(grads), self._flatten(params)
         rates = np.asarray(rate, g.dtype).reshape(-1, 1)
         with np.errstate(all="ignore"):

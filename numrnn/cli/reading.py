@@ -1,0 +1,69 @@
+"""The commands that read a saved model. Each docstring is the command's help."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import numrnn as nr
+from numrnn.cli.output import check_picture, show
+from numrnn.requirements import network_of, task_of
+from numrnn.tasks import Text, read_text, read_words
+
+
+def evaluate(args: Namespace) -> None:
+    """Score a saved model on its task's sets, or on a file."""
+    model = nr.load(args.model)
+    task, given = task_of(model), None
+    if args.file:
+        given = (
+            read_text(args.file, task, args.encoding)
+            if isinstance(task, Text)
+            else read_words(args.file, task, args.encoding)
+        )
+    scores = nr.evaluate(model, given, progress=True)
+    show(args, scores, scores.as_list())
+
+
+def sample(args: Namespace) -> None:
+    """Let a saved language model write."""
+    model = nr.load(args.model)
+    written = model.sample(args.prompt, args.length, args.temperature, args.rng)
+    texts = [written] if isinstance(written, str) else written
+    show(
+        args,
+        "\n\n".join(texts),
+        [{"name": f"seed {k}", "text": text} for k, text in zip(model.seeds, texts)],
+    )
+
+
+def plot(args: Namespace) -> None:
+    """Draw what a saved model's units do."""
+    model = nr.load(args.model)
+    out = args.out or str(Path(args.model).with_suffix(".png"))
+    check_picture(out)
+    if isinstance(model.task, Text):
+        _refuse(args, ["kind", "word"], "a language model")
+        text = args.text and read_text(args.text, model.task, args.encoding)
+        if text == "":
+            raise ValueError(f"{args.text} is empty. Give a file with some text.")
+        figure = nr.plots.text_sheet(model, text, args.unit, args.seed)
+    else:
+        _refuse(args, ["text", "unit", "encoding"], "a model of a formal language")
+        figure = nr.plots.sheet(model, args.word, args.kind or "all", args.seed)
+    figure.savefig(out, dpi=130)
+    show(args, f"Wrote {out}", {"out": out})
+
+
+def prove(args: Namespace) -> None:
+    """Prove that a saved model counts at any length, or find a word that it gets wrong."""
+    model = nr.load(args.model)
+    networks = list(model) if args.seed is None else [network_of(model, args.seed)]
+    proofs = {f"seed {one.seeds[0]}": nr.prove(one, args.longest) for one in networks}
+    text = "\n\n".join(f"{name}\n{proof}" for name, proof in proofs.items())
+    tally = f"\n\nProved: {sum(map(bool, proofs.values()))} of {len(proofs)}."
+    show(args, text + tally, [{"name": name, **proof.as_dict()} for name, proof in proofs.items()])
+
+
+def _refuse(args: Namespace, flags: list[str], subject: str) -> None:
+    for flag in flags:
+        if getattr(args, flag) is not None:
+            raise ValueError(f"--{flag} does not apply to {subject}.")
