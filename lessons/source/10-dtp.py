@@ -84,7 +84,7 @@ $$\delta_t = -\alpha\,q_t + G_{t+1}(s_{t+1} + \delta_{t+1}) - G_{t+1}(s_{t+1})$$
 
 $G_{t+1}$ inverts step $t + 1$, and is told that step's input. Each step then has a small problem of its own, which is to bring its state nearer to its target. Together they give
 
-$$\nabla L = -\frac{1}{\alpha} \sum_t F_t^\top \delta_t$$
+$$\text{in place of } \nabla L: \quad -\frac{1}{\alpha} \sum_t F_t^\top \delta_t$$
 
 Set this beside BPTT. If the difference of $G$ were $J^\top\delta$, then $\delta$ would be
 $-\alpha\lambda$, and the two rules would be the same. The check uses that.

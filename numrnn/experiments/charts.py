@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-SPREAD = "Lines are means over seeds; bands span the middle half of the seeds."
+SPREAD = "Lines are means over seeds; bands are one standard deviation."
 
 
 def by_length(results: Results) -> Figure:
@@ -86,7 +86,7 @@ def state_paths(results: Results) -> Figure:
         ax.set(xlabel=f"{state}[0]", ylabel=f"{state}[1]")
         ax.set_title(f"{ax.get_title()}: reach {run['reach'][best]:.0f}")
         ax.margins(0.14)
-        ax.legend(frameon=False)
+        ax.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), title="after")
     return figure
 
 
@@ -146,11 +146,12 @@ def _panels(
 
 
 def _band(ax: Axes, x: Array, values: Array, style: dict[str, Any]) -> None:
-    if len(x):
-        ax.plot(x, values.mean(axis=1), **style)
-        ax.fill_between(
-            x, *np.percentile(values, [25, 75], axis=1), color=style["color"], alpha=0.12, lw=0
-        )
+    mean, deviation = values.mean(axis=1), values.std(axis=1)
+    low, high = np.clip(
+        [mean - deviation, mean + deviation], values.min(axis=1), values.max(axis=1)
+    )
+    ax.plot(x, mean, **style)
+    ax.fill_between(x, low, high, color=style["color"], alpha=0.12, linewidth=0)
 
 
 def _cell_style(cell: str) -> dict[str, Any]:

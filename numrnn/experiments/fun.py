@@ -66,7 +66,7 @@ _BOTH = ["paper", "tuned"]
 EXPERIMENTS = {
     "fun-anbn": Experiment(
         "Fun, section 2.4: reach on aⁿbⁿ",
-        2,
+        1,
         _grids("anbn", ANBN, _BOTH),
         measures.letters,
         _TABLE,
@@ -76,7 +76,7 @@ EXPERIMENTS = {
     ),
     "fun-anbncn": Experiment(
         "Fun, section 2.5: reach on aⁿbⁿcⁿ, with two layers",
-        10,
+        7,
         _grids("anbncn", ANBNCN, _BOTH),
         measures.letters,
         _TABLE,
@@ -86,7 +86,7 @@ EXPERIMENTS = {
     ),
     "fun-curves": Experiment(
         "Fun, Figures 2 and 3: training and generalisation, tested every 10 epochs",
-        8,
+        5,
         _grids("anbn", ANBN | {"decoupled-gru": [2]}, ["paper"])
         + _grids("anbncn", ANBNCN, ["paper"]),
         measures.letters,
@@ -105,7 +105,7 @@ EXPERIMENTS = {
     ),
     "fun-decoupled": Experiment(
         "Fun, section 4: the decoupled GRU",
-        2,
+        1,
         _grids("anbn", {GRU: [2], "decoupled-gru": [2], "lstm": [2]}, _BOTH),
         measures.letters,
         _TABLE,

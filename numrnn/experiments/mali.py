@@ -1,6 +1,7 @@
 """The experiments of Mali et al."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,19 @@ SECOND_CHANCE = {
 QUICK_SHUFFLE = {"characters": 60_000}
 
 
+def _with_rmsprop(cell: str, tasks: list[str]) -> list[dict[str, Any]]:
+    """Further runs where that search favours RMSprop: for DTP, and for the MI-LSTM on Shuffle-6."""
+    shared = {"cell": cell, "recipe": "paper", "optimizer": "rmsprop", "seeds": 10}
+    return [
+        {
+            "task": task,
+            "rule": RULES if (cell, task) == ("mi-lstm", "shuffle6") else "dtp",
+            **shared,
+        }
+        for task in tasks
+    ]
+
+
 def _accuracy_table(cell: str, number: int, minutes: float, claims: list[Claim]) -> Experiment:
     columns = {}
     for name, score, theirs in [
@@ -55,6 +69,7 @@ def _accuracy_table(cell: str, number: int, minutes: float, claims: list[Claim])
         f"Mali, Table {number}: {cell} under five rules on four languages",
         minutes,
         [{"task": [*COUNTING, "dyck2"], "cell": cell, "rule": RULES, **BOTH}]
+        + _with_rmsprop(cell, [*COUNTING, "dyck2"])
         + [SECOND_CHANCE] * (cell == "mi-lstm"),
         measures.brackets,
         table(
@@ -95,11 +110,11 @@ _DYCK1 = [
 _BY_WIDTH = {"task": "shuffle6", "recipe": "aided", "hidden": WIDTHS, "seeds": 10}
 
 EXPERIMENTS = {
-    "mali-table3": _accuracy_table("mi-lstm", 3, 20, []),
+    "mali-table3": _accuracy_table("mi-lstm", 3, 35, []),
     "mali-table7": _accuracy_table(
         "mi-gru",
         7,
-        30,
+        35,
         [
             Claim(
                 "MI-GRU reaches 82% on long counting strings",
@@ -111,7 +126,7 @@ EXPERIMENTS = {
     ),
     "mali-table4": Experiment(
         "Mali, Table 4: language models, at reduced scale",
-        10,
+        17,
         [
             {**_TEXT, "recipe": "paper", "rule": RULES},
             {**_TEXT, "recipe": "tuned", "rule": ["bptt", "sab"], "window": 20, **_SMALL_BATCHES},
@@ -141,7 +156,7 @@ EXPERIMENTS = {
     ),
     "mali-table5": Experiment(
         "Mali, Table 5: very long Dyck-1 strings",
-        8,
+        10,
         _DYCK1,
         measures.brackets,
         table(
@@ -166,7 +181,7 @@ EXPERIMENTS = {
     ),
     "mali-table6": Experiment(
         "Mali, Table 6: noise of variance 0.2 in the state",
-        8,
+        10,
         _DYCK1,
         measures.brackets,
         table(
@@ -195,8 +210,12 @@ EXPERIMENTS = {
     ),
     "mali-figure1": Experiment(
         "Mali, Figure 1: Shuffle-6 by rule and length",
-        20,
-        [{"task": "shuffle6", "cell": ["mi-lstm", "mi-gru"], "rule": RULES, **BOTH}],
+        25,
+        [
+            {"task": "shuffle6", "cell": ["mi-lstm", "mi-gru"], "rule": RULES, **BOTH},
+            *_with_rmsprop("mi-lstm", ["shuffle6"]),
+            *_with_rmsprop("mi-gru", ["shuffle6"]),
+        ],
         measures.brackets,
         figure=charts.by_length,
         quick=QUICK_SHUFFLE,
@@ -213,7 +232,7 @@ EXPERIMENTS = {
     ),
     "mali-figure3": Experiment(
         "Mali, Figure 3: accuracy against width, by rule",
-        10,
+        9,
         [{**_BY_WIDTH, "cell": "mi-lstm", "rule": RULES}],
         measures.brackets,
         figure=partial(charts.by_width, panels="cell", lines="rule"),
@@ -234,7 +253,7 @@ EXPERIMENTS = {
     ),
     "mali-figure4": Experiment(
         "Mali, Figure 4: accuracy against width, LSTM against MI-LSTM",
-        5,
+        3,
         [{**_BY_WIDTH, "cell": ["lstm", "mi-lstm"], "rule": ["bptt", "uoro"]}],
         measures.brackets,
         figure=partial(charts.by_width, panels="rule", lines="cell"),
@@ -243,7 +262,7 @@ EXPERIMENTS = {
     ),
     "mali-integration": Experiment(
         "Mali, appendix: each cell with and without multiplicative integration",
-        8,
+        5,
         [{"task": COUNTING, "cell": ["lstm", "mi-lstm", "gru", "mi-gru"], "rule": "bptt", **BOTH}],
         measures.brackets,
         table(

@@ -75,7 +75,7 @@ def _close(run: Results) -> str:
 EXPERIMENTS = {
     "exact-long": Experiment(
         "The exact recipe at a million symbols, and its proofs",
-        6,
+        5,
         [
             {
                 "task": ["dyck1", "anbn", "shuffle2", "shuffle6", "anbncn"],
@@ -115,7 +115,7 @@ EXPERIMENTS = {
     ),
     "exact-cells": Experiment(
         "Fun's question under the exact recipe: does the cell matter?",
-        2,
+        1,
         [
             {
                 "task": ["anbn", "anbncn"],
@@ -130,7 +130,7 @@ EXPERIMENTS = {
     ),
     "ablation": Experiment(
         "Which difference between the LSTM and the GRU gives counting?",
-        3,
+        1,
         [
             {**_ABLATION, **_ALIKE, "recurrent_decay": 0, "gate_bias": 0},
             {**_ABLATION, **_ALIKE, "recurrent_decay": 6, "gate_bias": 1},
@@ -166,7 +166,7 @@ EXPERIMENTS = {
     ),
     "stack": Experiment(
         "Dyck-2 with and without a stack",
-        3,
+        2,
         [
             {"task": "dyck2", "cell": "stack-rnn", "rule": ["bptt", "dtp", "uoro"], "seeds": 10},
             {"task": "dyck2", "cell": "lstm", "rule": "bptt", "hidden": 10, "seeds": 10},
