@@ -32,6 +32,9 @@ class Experiment:
     figure: Callable[[Results], Figure] | None = None
     claims: Sequence[Claim] = ()
 
+    series: Sequence[str] = ()
+    """Which series of scores, such as "length 61" and "length 83", the figure needs kept."""
+
     quick: Mapping[str, Any] = field(default_factory=dict)
     full: Mapping[str, Any] = field(default_factory=dict)
     """What changes in every grid at these scales."""

@@ -98,7 +98,7 @@ EXPERIMENTS = {
     ),
     "exact-rules": Experiment(
         "Mali's question under the exact recipe: does the rule matter?",
-        15,
+        11,
         [{"task": COUNTING, "cell": "lstm", "rule": RULES, "recipe": "exact", "seeds": 10}],
         measures.brackets,
         table(["task", "rule"], _LONG, f"Per cent right: {_RANGE}"),

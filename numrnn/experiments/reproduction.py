@@ -52,16 +52,14 @@ def reproduce(
         raise ValueError(
             f"{len(failed)} runs failed. The first, {failed[0]['point']}: {failed[0]['error']}"
         )
-    # A small run must not take the place of the numbers from a long one.
-    stem = name if scale == "usual" else f"{name}-{scale}"
-    results.write(found, Path(out, f"{stem}.csv"))
+    results.write(found, _numbers(name, out, scale), experiment.series)
     return redraw(name, out, scale)
 
 
 def redraw(name: str, out: FilePath = "results", scale: str = "usual") -> Reproduction:
     """Make the table and the figure again from the numbers in ``out``, without training."""
     name, scale = choose("experiment", name, EXPERIMENTS), choose("scale", scale, SHARES)
-    numbers = Path(out, f"{name}.csv" if scale == "usual" else f"{name}-{scale}.csv")
+    numbers = _numbers(name, out, scale)
     if not numbers.is_file():
         raise FileNotFoundError(f"There is no {numbers} to draw from. Run the experiment first.")
     make_folder(out)
@@ -80,3 +78,8 @@ def redraw(name: str, out: FilePath = "results", scale: str = "usual") -> Reprod
         with matplotlib.rc_context({"font.size": 12}):
             experiment.figure(found).savefig(files[-1], dpi=110)
     return Reproduction(name, tables, files)
+
+
+def _numbers(name: str, out: FilePath, scale: str) -> Path:
+    """A small run must not take the place of the numbers from a long one."""
+    return Path(out, f"{name}.csv" if scale == "usual" else f"{name}-{scale}.csv")

@@ -1,6 +1,7 @@
 """An experiment's numbers, one for each seed, and the CSV files that hold them."""
 
 import csv
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -69,7 +70,7 @@ class Results:
         return np.array(list(points)), np.array(list(points.values()))
 
 
-def write(found: Sweep, path: Path) -> None:
+def write(found: Sweep, path: Path, series: Sequence[str]) -> None:
     """Write the scores to ``path``, and every run's full settings and versions beside it."""
     records = found.records
     factors = list(
@@ -80,6 +81,7 @@ def write(found: Sweep, path: Path) -> None:
         [number, *(record["point"].get(k, "") for k in factors), name, *map(_rounded, values)]
         for number, record in enumerate(records)
         for name, values in record["scores"].items()
+        if not name.rpartition(" ")[2].isdigit() or name.rpartition(" ")[0] in series
     ]
     write_csv(
         path, [["run", *factors, "score", *(f"seed {k}" for k in records[0]["seeds"])], *scores]

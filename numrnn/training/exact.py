@@ -5,7 +5,7 @@ from numrnn.rules import Rule
 from numrnn.tasks import CountedLanguage, Language, SampledLanguage, Task
 from numrnn.training.recipe import Recipe
 from numrnn.training.saturation import penalty_of
-from numrnn.training.tuned import SHARED, further_aids, short_memory
+from numrnn.training.tuned import ACCUMULATORS, SHARED, further_aids, short_memory
 
 
 def exact(task: Task, cell: Cell, rule: Rule) -> Recipe:
@@ -31,6 +31,8 @@ def exact(task: Task, cell: Cell, rule: Rule) -> Recipe:
         saturation=0.003,
         hardening=4,
     )
-    return (
-        recipe.replace(**further_aids(task, rule)) if isinstance(task, SampledLanguage) else recipe
-    )
+    if not isinstance(task, SampledLanguage):
+        return recipe
+    if rule.needs_memory and "i" in cell.gates:  # its short windows cannot see a leak to mend it
+        recipe = recipe.replace(gate_bias=ACCUMULATORS, input_scale=1)
+    return recipe.replace(**further_aids(task, rule))

@@ -29,7 +29,7 @@ def _mali(task: Task) -> Recipe:
     """Section 5.1: one layer, batches of 50, and a rate of 0.2 that halves without progress.
 
     Mali searches over widths up to 10 and four optimisers, and gives no number of epochs.
-    Momentum wins that search here: see ``numrnn reproduce mali-optimizers``.
+    Momentum mostly wins that search here: see ``numrnn reproduce mali-optimizers``.
     """
     types = task.types if isinstance(task, Brackets) else 6
     return Recipe(

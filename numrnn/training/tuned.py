@@ -62,6 +62,9 @@ FOUND: dict[str, dict[str, tuple[float | None, ...]]] = {
 UNSEARCHED = (0.03, 1, 1, 0, 0.001, 0, True)
 """For a user's own cell or language."""
 
+ACCUMULATORS = {"i": -3, "f": 20, "o": 20}
+"""Gate biases with which a unit keeps everything, and listens to almost nothing."""
+
 BOUNDED = ("elman", "mi-rnn", "gru", "gru-reset-before", "mi-gru")
 """Cells whose state cannot grow. They need more room and time to fit deep training strings."""
 
@@ -107,7 +110,7 @@ def aided(task: Task, cell: Cell, rule: Rule) -> Recipe:
     return SHARED.replace(
         hidden=task.types + max(2, 2 * task.types // 3),
         memory=short_memory(rule),
-        gate_bias={"i": -3, "f": 20, "o": 20},
+        gate_bias=ACCUMULATORS,
         output_prior=True,
         epochs=6,
         rate=0.1,
