@@ -49,7 +49,7 @@ def describe(model: Model) -> dict[str, Any]:
         "task": None if model.task is None else task_name(model.task),
         "is_text": isinstance(model.task, Text),
         "alphabet": model.alphabet,
-        "own": [part for part in ("cell", "task") if _is_users(getattr(model, part))],
+        "own": [part for part in ("cell", "task") if is_users(getattr(model, part))],
         "seeds": model.seeds if model.is_ensemble else None,
         "seed": None if model.is_ensemble else model.seeds[0],
         "data_seed": model.data_seed,
@@ -161,5 +161,6 @@ def _task_in(header: Mapping[str, Any]) -> Task | None:
     return header["task"] and generated_task(header["task"])
 
 
-def _is_users(thing: object) -> bool:
+def is_users(thing: object) -> bool:
+    """Whether this is an instance of a class that numrnn does not define."""
     return thing is not None and not type(thing).__module__.startswith("numrnn.")

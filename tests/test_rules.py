@@ -287,7 +287,7 @@ def test_online_memory_does_not_grow_with_length(rule):
 
 def test_rtrl_that_cannot_fit_is_refused_with_its_size():
     model = nr.Model("lstm", 50, 512, 50)
-    with pytest.raises(MemoryError, match=r"RTRL would need about [\d,]+ GiB"):
+    with pytest.raises(MemoryError, match=r"RTRL would need about [\d,.]+ GiB"):
         nr.gradient(model, nr.random_batch(model, 2, size=64), "rtrl")
 
 

@@ -44,12 +44,14 @@ class Checkpoint:
     def settings(self) -> dict[str, str]:
         """All that has to be the same for training to carry on."""
         model, recipe, rule = self.trainer.model, self.trainer.recipe, self.trainer.rule
+        parts = model.cell, rule, recipe.optimizer, recipe.schedule
+        own = [type(part) for part in parts if storage.is_users(part)]
         settings = {
             **storage.describe(model),
             **recipe.as_dict(),
             "rule": rule_name(rule),
             "data": self.trainer.feed.digest(),
-            "code": fingerprint(*map(type, [model.cell, rule, recipe.optimizer, recipe.schedule])),
+            "code": fingerprint(*own) if own else None,
         }
         return {name: str(value) for name, value in settings.items() if name != "version"}
 
