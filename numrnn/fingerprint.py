@@ -18,7 +18,7 @@ _ONLY_SHOWS = ("cli", "course", "experiments", "plots")
 _BOOKKEEPING = {
     "__abstractmethods__", "__annotate_func__", "__annotations__", "__annotations_cache__",
     "__dataclass_fields__", "__dataclass_params__", "__dict__", "__doc__", "__firstlineno__",
-    "__module__", "__slotnames__", "__weakref__", "_abc_impl", "_made",
+    "__module__", "__slotnames__", "__static_attributes__", "__weakref__", "_abc_impl", "_made",
 }  # fmt: skip
 
 
@@ -107,7 +107,11 @@ def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
 
 def _attributes(thing: object) -> tuple[Any, ...]:
     found = getattr(thing, "__dict__", {})
-    return tuple((name, found[name]) for name in sorted(found.keys() - _BOOKKEEPING))
+    names = sorted(found.keys() - _BOOKKEEPING)
+    if isinstance(thing, type):  # a class loses these on its way to a worker, and is no different
+        inherited = {k: v for base in thing.__mro__[:0:-1] for k, v in vars(base).items()}
+        names = [name for name in names if inherited.get(name, thing) is not found[name]]
+    return tuple((name, found[name]) for name in names)
 
 
 def _stamp(module: str | None) -> str | None:

@@ -131,6 +131,7 @@ START, rng = 0.25, np.random.default_rng(0)
 @dataclasses.dataclass(frozen=True)
 class Mine(nr.cells.MILSTM):
     gain: float = 1.0
+    vectors, gates = (), nr.cells.LSTM.gates
     def start(self, state): return START + 0 * (rng is None) + super().start(state)
 start = lambda run: {"x": run.model.cell.start("h")}
 assert x(start, Mine(2.0)) == 0.25

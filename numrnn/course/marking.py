@@ -68,6 +68,7 @@ def _mark(path: Path, seconds: float) -> tuple[dict[str, int], str]:
     marks = {name: 0 for name, (lesson, _) in EXERCISES.items() if lesson in lessons}
 
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()])
+    deadline = seconds
     client = nbclient.NotebookClient(
         notebook, kernel_name="python3", allow_errors=True, shutdown_kernel="immediate",
         timeout_func=lambda _: max(1, int(deadline - time.monotonic())),
@@ -90,7 +91,7 @@ def _mark(path: Path, seconds: float) -> tuple[dict[str, int], str]:
     with contextlib.ExitStack() as stack:
         empty = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         stack.enter_context(client.setup_kernel(cwd=empty, stdout=DEVNULL, stderr=DEVNULL))
-        deadline = time.monotonic() + seconds
+        deadline += time.monotonic()  # the clock starts once the kernel has
         try:
             for code, names in zip(cells, defined):
                 errors += any(output.output_type == "error" for output in run(code))
