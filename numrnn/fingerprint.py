@@ -108,10 +108,16 @@ def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
 def _attributes(thing: object) -> tuple[Any, ...]:
     found = getattr(thing, "__dict__", {})
     names = sorted(found.keys() - _BOOKKEEPING)
-    if isinstance(thing, type):  # a class loses these on its way to a worker, and is no different
+    if isinstance(
+        thing, type
+    ):  # what it would inherit anyway may be dropped on the way to a worker
         inherited = {k: v for base in thing.__mro__[:0:-1] for k, v in vars(base).items()}
-        names = [name for name in names if inherited.get(name, thing) is not found[name]]
+        names = [name for name in names if not _same(found[name], inherited.get(name, thing))]
     return tuple((name, found[name]) for name in names)
+
+
+def _same(a: object, b: object) -> bool:
+    return a is b or (isinstance(a, tuple | list | dict | str | int | float) and repr(a) == repr(b))
 
 
 def _stamp(module: str | None) -> str | None:
