@@ -1,9 +1,19 @@
+import signal
+
 import matplotlib
 import pytest
 
 import numrnn as nr
 
 matplotlib.use("Agg")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def ctrl_c_is_heard():
+    """A shell starts a background job with Ctrl-C ignored, and training respects that."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
 
 
 @pytest.fixture
