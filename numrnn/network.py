@@ -10,7 +10,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -69,7 +68,7 @@ class Network:
         """The size of each state variable that is a stack."""
         sizes = [self.depths.get(name, model.hidden) for name in states] * model.layers
         self.size = sum(sizes)
-        spans = pairwise(itertools.accumulate(sizes, initial=0))
+        spans = itertools.pairwise(itertools.accumulate(sizes, initial=0))
         self.parts = [{name: rows(*next(spans)) for name in states} for _ in self.layers]
         """For each layer, where each of its state variables lies in s."""
         self.top = self.parts[-1]["h"]

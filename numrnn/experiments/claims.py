@@ -55,10 +55,15 @@ def lead(results: Results, score: str, leaders: list[str]) -> Array:
     others = [rule for rule in results.levels("rule") if rule not in leaders]
     if not others:
         raise LookupError("There is no other rule.")
-    ours, theirs = (
-        [results.where(rule=r)[score].mean(axis=-1) for r in rules] for rules in (leaders, others)
+    return means(results, score, rule=leaders).min(axis=0) - means(results, score, rule=others).max(
+        axis=0
     )
-    return np.min(ours, axis=0) - np.max(theirs, axis=0)
+
+
+def means(results: Results, score: str, **factor: list[str]) -> Array:
+    """The mean score over seeds at each of these values of one factor, along the first axis."""
+    [(name, values)] = factor.items()
+    return np.array([results.where(**{name: value})[score].mean(axis=-1) for value in values])
 
 
 def _signed(number: Array | float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from numrnn.arrays import Array
 from numrnn.experiments import charts, measures, published
-from numrnn.experiments.claims import Claim, lead
+from numrnn.experiments.claims import Claim, lead, means
 from numrnn.experiments.experiment import Experiment
 from numrnn.experiments.layout import printed, spread, summary, table, under
 from numrnn.experiments.results import Results
@@ -60,10 +60,7 @@ def _accuracy_table(cell: str, number: int, minutes: float, claims: list[Claim])
     no_stack = Claim(
         f"{cell} does not learn Dyck-2",
         "10% less the best rule's mean at 51-102",
-        lambda r: (
-            10
-            - np.max([r.where(task="dyck2", rule=k)["51-102"].mean(axis=-1) for k in RULES], axis=0)
-        ),
+        lambda r: 10 - means(r.where(task="dyck2"), "51-102", rule=RULES).max(axis=0),
     )
     return Experiment(
         f"Mali, Table {number}: {cell} under five rules on four languages",
@@ -145,8 +142,8 @@ EXPERIMENTS = {
                 "BPTT and SAB model text best",
                 "their lead in bits",
                 lambda r: (
-                    np.min([r.where(rule=k)["test"].mean(axis=-1) for k in RULES[2:]], axis=0)
-                    - np.max([r.where(rule=k)["test"].mean(axis=-1) for k in RULES[:2]], axis=0)
+                    means(r, "test", rule=RULES[2:]).min(axis=0)
+                    - means(r, "test", rule=RULES[:2]).max(axis=0)
                 ),
                 ("recipe", "task"),
             )
@@ -303,9 +300,7 @@ EXPERIMENTS = {
                 "mi-lstm's lead at 51-102",
                 lambda r: (
                     r.where(cell="mi-lstm")["51-102"].mean(axis=-1)
-                    - np.maximum(
-                        *(r.where(cell=k)["51-102"].mean(axis=-1) for k in ("elman", "mi-rnn"))
-                    )
+                    - means(r, "51-102", cell=["elman", "mi-rnn"]).max(axis=0)
                 ),
             )
         ],

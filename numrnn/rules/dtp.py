@@ -78,7 +78,7 @@ class DTP(Rule):
         """Teach G to undo one step from near each old state: G(x, f(x, s̃)) ≈ s̃."""
         if self.inverse is None:
             raise ValueError("A DTP learns only after rule = rule.prepare(model).")
-        self.inverse.matching(episode.net)  # refuses an episode that the inverse does not fit
+        self.inverse.check(episode.net)
         steps, _ = episode.unroll()
         # All the steps side by side are one wide batch.
         x = np.concatenate([step.x for step in steps], axis=-1)

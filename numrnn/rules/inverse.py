@@ -33,8 +33,8 @@ class Inverse:
         V2 = np.zeros((net.seeds, net.size, width), net.dtype)
         return cls(net.model.seeds, {"V1": np.array(V1, net.dtype) / reads**0.5, "V2": V2})
 
-    def matching(self, net: Network) -> "Inverse":
-        """The inverses of ``net``'s seeds, which may be only some of those trained."""
+    def check(self, net: Network) -> None:
+        """Check that this inverse was made for ``net``."""
         known = set(net.model.seeds) <= set(self.seeds)
         if known and net.depths and self.params["V2"].shape[1] < net.size:
             raise ValueError(
@@ -43,6 +43,10 @@ class Inverse:
             )
         if not known or self.params["V1"].shape[2] != net.size + net.model.inputs + 1:
             raise ValueError("This DTP learned its inverse for another model. Use a new DTP().")
+
+    def matching(self, net: Network) -> "Inverse":
+        """The inverses of ``net``'s seeds, which may be only some of those trained."""
+        self.check(net)
         chosen = [self.seeds.index(k) for k in net.model.seeds]
         return Inverse(
             net.model.seeds, {k: p[chosen].astype(net.dtype) for k, p in self.params.items()}

@@ -20,6 +20,9 @@ class RTRL(OnlineRule):
         M ← J M + F,  where F[k, (i, j)] = D[k, i]·v[j]
         g = Mᵀq
 
+    For a linear map z = Θv, M = ds/dΘ is the influence and D = ∂s′/∂z. A name that ends in
+    ``_T`` is a transpose.
+
     With n units, M holds about n³ numbers and takes about n⁴ operations a step. It is stored
     transposed, ``(seeds, batch, columns, rows, S)``, which gives NumPy the longest runs.
     """
