@@ -10,7 +10,7 @@ test: .venv-dev/installed
 	.venv-dev/bin/ruff check
 	.venv-dev/bin/ruff format --check
 	.venv-dev/bin/mypy
-	.venv-dev/bin/pytest --numprocesses=auto
+	.venv-dev/bin/pytest --numprocesses=auto -m ""
 
 lessons: .venv-lessons/installed
 	.venv-lessons/bin/jupyter lab lessons

@@ -6,8 +6,8 @@ A page asks for one with ``<!-- table NAME -->`` or ``<!-- claims NAME NAME ... 
 import re
 from pathlib import Path
 
+from numrnn._support.tables import Table
 from numrnn.experiments import EXPERIMENTS, claims, results
-from numrnn.tables import Table
 
 DOCS = Path(__file__).parent
 BLOCK = re.compile(r"(<!-- (table|claims) ([^>]+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -6,15 +6,14 @@
 (True, False)
 """
 
-__version__ = "0.1.0"
-
 from numrnn import analysis, cells, plots, rules, tasks, training
-from numrnn.analysis import check_cell, check_rule, gradcheck, prove, random_batch
+from numrnn._support.version import __version__ as __version__
 from numrnn.cells import Cell
+from numrnn.checks import check_cell, check_rule, gradcheck, random_batch
 from numrnn.memory import Memory
-from numrnn.model import Model
+from numrnn.model import Model, load
+from numrnn.proofs import prove
 from numrnn.rules import Rule, gradient
-from numrnn.storage import load
 from numrnn.tasks import Batch, get_task
 from numrnn.training import (
     Recipe,
@@ -30,8 +29,8 @@ from numrnn.training import (
 )
 
 __all__ = [
-    "Batch", "Cell", "Memory", "Model", "Recipe", "Rule", "Stream", "Updater", "accuracy",
-    "analysis", "bits_per_character", "cells", "check_cell", "check_rule", "evaluate", "get_recipe",
-    "get_task", "gradcheck", "gradient", "load", "plots", "prove", "random_batch", "reach", "rules",
-    "sweep", "tasks", "train", "training",
+    "Batch", "Cell", "Memory", "Model", "Recipe", "Rule", "Stream", "Updater",
+    "accuracy", "analysis", "bits_per_character", "cells", "check_cell", "check_rule", "evaluate",
+    "get_recipe", "get_task", "gradcheck", "gradient", "load", "plots", "prove", "random_batch",
+    "reach", "rules", "sweep", "tasks", "train", "training",
 ]  # fmt: skip

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import numrnn as nr
-from numrnn.analysis.gradient_check import randomized
+from numrnn.checks.gradient_check import randomized
 from numrnn.rules import RULES
 
 

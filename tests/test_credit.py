@@ -4,8 +4,8 @@ import pytest
 
 import numrnn as nr
 from numrnn import analysis, plots
-from numrnn.analysis.gradient_check import randomized
-from numrnn.network import Network
+from numrnn.checks.gradient_check import randomized
+from numrnn.core.network import Network
 from numrnn.training.saturation import saturation_gradient
 
 WORD = "(()(()))"

@@ -11,7 +11,7 @@ import update_tables
 
 import numrnn as nr
 from numrnn.cli.parser import COMMANDS, build_parser
-from numrnn.training.recipe import MEANINGS
+from numrnn.training.recipes.recipe import MEANINGS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

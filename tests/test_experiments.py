@@ -82,7 +82,7 @@ def test_the_hybrids_have_true_derivatives(switches):
 def test_a_penalty_pushes_a_gate_away_from_one_half(cell, gate):
     model = nr.Model(cell, task="anbn", hidden=2, input_scale=0)
     model.params[f"b_{gate}"][...] = 1, -1
-    slope = saturation_gradient(nr.network.Network(model))[f"b_{gate}"]
+    slope = saturation_gradient(nr.core.network.Network(model))[f"b_{gate}"]
     assert np.sign(slope).tolist() == [[-1, 1]]
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import numrnn as nr
 from numrnn.cells import CELLS, LSTM
-from numrnn.cells.linear import Linear
+from numrnn.core.linear import Linear
 from numrnn.rules import GradientSum
 
 
@@ -79,7 +79,7 @@ def test_overwriting_in_place_of_adding_over_time_is_caught(monkeypatch):
 
 
 def test_overwriting_in_place_of_adding_over_paths_is_caught(monkeypatch):
-    monkeypatch.setattr("numrnn.cells.linear.accumulate", dict.__setitem__)
+    monkeypatch.setattr("numrnn.core.linear.accumulate", dict.__setitem__)
     assert nr.check_cell("gru", layers=1).failures[0].name == "J[h', h]"
 
 

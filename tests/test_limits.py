@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import numrnn as nr
-from numrnn.network import Network
+from numrnn.core.network import Network
 from numrnn.rules.tape import tape_bytes
 
 

@@ -8,10 +8,10 @@ import pytest
 
 import numrnn as nr
 from numrnn.analysis import diagnose, find_mistake, first_mistake, machine
-from numrnn.analysis.automaton import automaton
-from numrnn.analysis.invariants import unit_bounds
-from numrnn.analysis.rounding import arithmetic
 from numrnn.course import stored_networks
+from numrnn.proofs.automaton import automaton
+from numrnn.proofs.invariants import unit_bounds
+from numrnn.proofs.rounding import arithmetic
 from numrnn.tasks import CountedLanguage, Counters, Shuffle
 from numrnn.training import correct
 
@@ -89,7 +89,7 @@ def test_exact_networks_are_proved_in_both_precisions(exact):
 def test_no_damaged_network_is_falsely_proved(exact, dtype, monkeypatch):
     models, task = damaged(exact, 80, np.random.default_rng(0)).astype(dtype), exact.task
     with monkeypatch.context() as patch:  # the search is tested below; this is the proof alone
-        patch.setattr("numrnn.analysis.proof.find_mistake", lambda *_: None)
+        patch.setattr("numrnn.proofs.proof.find_mistake", lambda *_: None)
         proved = np.array([bool(nr.prove(network)) for network in models])
     short = correct(models, every_short_word(task)).all(axis=1)
     long = correct(models, list(task.long_words(DEEP * len(task.deep_words(1)[0])).values()))

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import numrnn as nr
-from numrnn.analysis.gradient_check import randomized
 from numrnn.cells import CELLS
+from numrnn.checks.gradient_check import randomized
 from numrnn.rules import DTP, KFRTRL, SAB, TBPTT, UORO, Episode, Noise
 
 
@@ -197,8 +197,10 @@ def test_dtp_with_the_transposed_jacobian_is_bptt(build, alpha):
 def test_dtp_does_not_backpropagate_through_time(monkeypatch):
     model = nr.Model("lstm", 2, 3, 2, layers=2)
     batch = nr.random_batch(model, 6)
-    before, pull = nr.gradient(model, batch, "dtp")[1], nr.step.Step.pull
-    monkeypatch.setattr("numrnn.step.Step.pull", lambda self, v: (v * np.nan, pull(self, v)[1]))
+    before, pull = nr.gradient(model, batch, "dtp")[1], nr.core.step.Step.pull
+    monkeypatch.setattr(
+        "numrnn.core.step.Step.pull", lambda self, v: (v * np.nan, pull(self, v)[1])
+    )
     assert gap(nr.gradient(model, batch, "dtp")[1], before) == 0
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import numrnn as nr
-from numrnn import storage
+from numrnn.model import storage
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ import pytest
 from stored.make import CHECKPOINT, IDS, Mine
 
 import numrnn as nr
-from numrnn.storage import read_archive, write_archive
+from numrnn.model.storage import read_archive, write_archive
 
 STORED = Path(__file__).with_name("stored")
 LSTM = STORED / "format-1" / "lstm.npz"

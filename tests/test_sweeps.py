@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import numrnn as nr
+from numrnn._support.fingerprint import fingerprint
 from numrnn.cli import main
-from numrnn.fingerprint import fingerprint
 
 GRID = {"task": "anbn", "cell": ["lstm", "gru"], "hidden": [2, 3], "seeds": 2, "epochs": 20}
 
@@ -204,6 +204,6 @@ def test_dask_gives_the_same_results(tmp_path):
 
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-a", "@a", " =a", "\t=a"])
 def test_no_text_becomes_a_formula(tmp_path, text):
-    nr.files.write_csv(tmp_path / "t.csv", [[text, -1.5, np.float32(-2), "a=b"]])
+    nr._support.files.write_csv(tmp_path / "t.csv", [[text, -1.5, np.float32(-2), "a=b"]])
     with open(tmp_path / "t.csv", newline="", encoding="utf-8") as file:
         assert next(csv.reader(file)) == [f"'{text}", "-1.5", "-2.0", "a=b"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import numrnn as nr
-from numrnn.optimizers import get_optimizer
+from numrnn.core.optimizers import get_optimizer
 
 torch = pytest.importorskip("torch")
 

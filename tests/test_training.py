@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import numrnn as nr
-from numrnn.optimizers import OPTIMIZERS
+from numrnn.core.optimizers import OPTIMIZERS
 from numrnn.training import Cosine, Patience
 from numrnn.training.feeds import Strings
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numrnn.analysis.search import find_mistake
-from numrnn.arrays import Array
+from numrnn._support.tables import Table
+from numrnn.core.arrays import Array
+from numrnn.core.network import Network
+from numrnn.core.readout import Readout
 from numrnn.model import Model
-from numrnn.network import Network
-from numrnn.readout import Readout
-from numrnn.requirements import check_single, language_of
-from numrnn.tables import Table
+from numrnn.model.preconditions import check_single, language_of
+from numrnn.proofs.search import find_mistake
 from numrnn.tasks import abbreviate
 from numrnn.training import reach
 

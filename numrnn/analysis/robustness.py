@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arguments import choose, real_number
+from numrnn._support.arguments import choose, real_number
+from numrnn.core.network import Network
+from numrnn.core.noise import Noise
+from numrnn.core.readout import Readout
 from numrnn.model import Model
-from numrnn.network import Network
-from numrnn.noise import Noise
-from numrnn.readout import Readout
-from numrnn.requirements import language_of
+from numrnn.model.preconditions import language_of
 
 
 def noisy_accuracy(

@@ -7,9 +7,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn.arguments import whole_number
+from numrnn._support.arguments import whole_number
 from numrnn.model import Model
-from numrnn.requirements import check_single, text_of
+from numrnn.model.preconditions import check_single, text_of
 
 MOST_CHARACTERS = 20_000
 

@@ -1,13 +1,13 @@
 """Recurrent cells, one file per family, and the parts from which to build another."""
 
-from numrnn.arguments import resolve, spell
-from numrnn.cells.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.cells.base import Cell, MultiplicativeCell
+from numrnn._support.arguments import resolve, spell
 from numrnn.cells.elman import MIRNN, Elman
 from numrnn.cells.gru import GRU, MIGRU, DecoupledGRU, GRUResetBefore
 from numrnn.cells.lstm import LSTM, MILSTM, PeepholeLSTM
 from numrnn.cells.stack import StackRNN
-from numrnn.cells.stages import Elementwise, Stage
+from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.core.cell import Cell, MultiplicativeCell
+from numrnn.core.stages import Elementwise, Stage
 
 __all__ = [
     "CELLS", "GRU", "LSTM", "MIGRU", "MILSTM", "MIRNN", "Cell", "DecoupledGRU", "Elementwise",

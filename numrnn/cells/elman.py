@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import choose
-from numrnn.arrays import Array
-from numrnn.cells.activations import tanh, tanh_slope
-from numrnn.cells.base import Cell, MultiplicativeCell
-from numrnn.cells.stages import Result
+from numrnn._support.arguments import choose
+from numrnn.core.activations import tanh, tanh_slope
+from numrnn.core.arrays import Array
+from numrnn.core.cell import Cell, MultiplicativeCell
+from numrnn.core.stages import Result
 
 # Each φ(a) beside its slope, written in terms of the output y = φ(a).
 ACTIVATIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {

@@ -6,10 +6,10 @@ says otherwise, a_k = W_k x + U_k h + b_k.
 
 from dataclasses import dataclass
 
-from numrnn.arrays import Array
-from numrnn.cells.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.cells.base import Cell, MultiplicativeCell
-from numrnn.cells.stages import Elementwise, Partials, Result, Stage
+from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.core.arrays import Array
+from numrnn.core.cell import Cell, MultiplicativeCell
+from numrnn.core.stages import Elementwise, Partials, Result, Stage
 
 
 class GRU(Cell):

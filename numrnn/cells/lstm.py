@@ -6,11 +6,11 @@ value of a state.
 
 from dataclasses import dataclass
 
-from numrnn.arrays import Array
-from numrnn.cells.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.cells.base import Cell, MultiplicativeCell
 from numrnn.cells.penalties import lstm_saturation
-from numrnn.cells.stages import Partials, Result
+from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.core.arrays import Array
+from numrnn.core.cell import Cell, MultiplicativeCell
+from numrnn.core.stages import Partials, Result
 
 
 class LSTM(Cell):

@@ -1,8 +1,8 @@
 """How far a cell's gates are from those of an exact counter, for training to penalise."""
 
-from numrnn.arrays import Array
-from numrnn.cells.activations import sigmoid_slope, tanh_slope
-from numrnn.cells.stages import Result
+from numrnn.core.activations import sigmoid_slope, tanh_slope
+from numrnn.core.arrays import Array
+from numrnn.core.stages import Result
 
 
 def lstm_saturation(i: Array, f: Array, g: Array) -> Result:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import whole_number
-from numrnn.arrays import FEATURES, Array, Named, accumulate, join, rows
-from numrnn.cells.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.cells.base import Cell
-from numrnn.cells.linear import Linear
-from numrnn.cells.stages import Elementwise, Result, Stage
+from numrnn._support.arguments import whole_number
+from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.core.arrays import FEATURES, Array, Named, accumulate, join, rows
+from numrnn.core.cell import Cell
+from numrnn.core.linear import Linear
+from numrnn.core.stages import Elementwise, Result, Stage
 
 DEEPEST = 20_000
 """A step moves the whole stack, so a string's cost grows with the square of its length."""

@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from numrnn.arguments import choose
+from numrnn._support.arguments import choose
 from numrnn.cli.parser import COMMANDS, build_parser
 
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import numrnn as nr
-from numrnn.arguments import whole_number
+from numrnn._support.arguments import whole_number
 from numrnn.cli.output import show
 from numrnn.course import marking
 

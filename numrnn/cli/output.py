@@ -5,8 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from numrnn.arguments import choose
-from numrnn.files import check_destination
+from numrnn._support.arguments import choose
+from numrnn._support.files import check_destination
 
 
 def show(args: Namespace, for_people: object, for_programs: Any) -> None:

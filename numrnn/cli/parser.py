@@ -5,18 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numrnn
-from numrnn.analysis.search import LONGEST
-from numrnn.arguments import parse_options, parse_value
+from numrnn._support.arguments import parse_options, parse_value
 from numrnn.cells import CELLS
 from numrnn.cli import checking, reading, training
 from numrnn.course.marking import SECONDS
 from numrnn.experiments.demo import SEEDS
 from numrnn.plots.pages import KINDS
+from numrnn.proofs.search import LONGEST
 from numrnn.rules import RULES
 from numrnn.tasks import TASKS
 from numrnn.tasks.corpora import CORPORA
-from numrnn.training.recipe import MEANINGS
-from numrnn.training.start import RECIPES
+from numrnn.training.recipes import RECIPES
+from numrnn.training.recipes.recipe import MEANINGS
 
 DEFAULT = "(default: %(default)s)"
 

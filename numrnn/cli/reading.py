@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numrnn as nr
 from numrnn.cli.output import check_picture, show
-from numrnn.requirements import network_of, task_of
+from numrnn.model.preconditions import network_of, task_of
 from numrnn.tasks import Text, read_text, read_words
 
 

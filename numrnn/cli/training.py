@@ -8,12 +8,12 @@ from typing import Any
 
 import numrnn as nr
 from numrnn import experiments
-from numrnn.arguments import choose
+from numrnn._support.arguments import choose
+from numrnn._support.files import check_destination, make_folder
 from numrnn.cli.output import check_picture, show
 from numrnn.course.widgets import STORED
 from numrnn.experiments import EXPERIMENTS
 from numrnn.experiments.demo import demo as run_demo
-from numrnn.files import check_destination, make_folder
 from numrnn.training.sweeps import KEYWORDS
 
 

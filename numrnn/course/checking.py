@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn.arguments import choose
+from numrnn._support.arguments import choose
 
 Rng = np.random.Generator
 Check = Callable[[Any, Rng], None]

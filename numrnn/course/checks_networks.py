@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from numrnn.analysis import check_cell
-from numrnn.arrays import Array
 from numrnn.cells import Elementwise, get_cell, sigmoid
+from numrnn.core.arrays import Array
 from numrnn.course.checking import Rng, Wrong, call, exercise, same, slopes
 from numrnn.model import Model
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from numrnn.analysis import influence, signals
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 from numrnn.course.checking import Rng, Wrong, call, exercise, same, same_parts, slopes
 from numrnn.course.helpers import derivatives, flat
 from numrnn.memory import sparse_weights as library_weights

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 from numrnn.model import Model
-from numrnn.requirements import check_single, task_of
+from numrnn.model.preconditions import check_single, task_of
 from numrnn.rules import Episode
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
 
-from numrnn.arguments import real_number
+from numrnn._support.arguments import real_number
+from numrnn._support.files import FilePath, check_destination, write_csv
+from numrnn._support.tables import Table
 from numrnn.course.checking import EXERCISES
-from numrnn.files import FilePath, check_destination, write_csv
-from numrnn.tables import Table
 
 SECONDS = 300
 _DEFINITION = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=", re.MULTILINE)

@@ -5,10 +5,9 @@ from importlib import resources
 from typing import Any
 
 from numrnn import plots
-from numrnn.model import Model
-from numrnn.requirements import language_of
-from numrnn.storage import load
-from numrnn.tables import as_html
+from numrnn._support.tables import as_html
+from numrnn.model import Model, load
+from numrnn.model.preconditions import language_of
 
 STORED = {"GRU": "gru.npz", "LSTM": "lstm.npz", "Exact LSTM": "exact-lstm.npz"}
 LONGEST = 4000

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 from numrnn.experiments.results import Results
 from numrnn.plots.style import GREY, PALETTE, SHADE, axes, colour_of_cell, rule_style
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 from numrnn.experiments.results import Results
 
 RESAMPLES = 10_000

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from numrnn import plots
+from numrnn._support.files import FilePath
 from numrnn.analysis import Proof, counting_unit, prove
-from numrnn.files import FilePath
 from numrnn.model import Model
 from numrnn.plots.pages import median_network
 from numrnn.plots.style import SHADE

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from numrnn._support.tables import Table
 from numrnn.experiments.claims import Claim
 from numrnn.experiments.results import Results
-from numrnn.tables import Table
 from numrnn.training import Run
 from numrnn.training.sweeps import points
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn._support.tables import Table
+from numrnn.core.arrays import Array
 from numrnn.experiments.results import Results
-from numrnn.tables import Table
 
 Column = Callable[[Results], str]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 from numrnn.experiments import charts, measures, published
 from numrnn.experiments.claims import Claim, lead, means
 from numrnn.experiments.experiment import Experiment

@@ -6,8 +6,8 @@ import numpy as np
 
 from numrnn.analysis import diagnose, noisy_accuracy, prove
 from numrnn.analysis.counting import traced
-from numrnn.arrays import Named
-from numrnn.requirements import language_of, task_of
+from numrnn.core.arrays import Named
+from numrnn.model.preconditions import language_of, task_of
 from numrnn.rules import DTP
 from numrnn.tasks import AnBn, Corpus, Dyck
 from numrnn.training import Run, accuracy, bits_per_character, correct, reach

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numrnn.arguments import parse_options
+from numrnn._support.arguments import parse_options
+from numrnn._support.tables import Table
 from numrnn.cells import CELLS
 from numrnn.experiments import charts, measures
 from numrnn.experiments.claims import Claim, lead
@@ -16,7 +17,6 @@ from numrnn.experiments.layout import Column, spread, summary, table
 from numrnn.experiments.mali import COUNTING, QUICK, RULES
 from numrnn.experiments.results import Results
 from numrnn.experiments.variants import Hybrid, SaturatedGRU
-from numrnn.tables import Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

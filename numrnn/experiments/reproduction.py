@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from numrnn.arguments import choose
+from numrnn._support.arguments import choose
+from numrnn._support.files import FilePath, make_folder
+from numrnn._support.tables import Table
 from numrnn.experiments import claims, fun, mali, ours, results
 from numrnn.experiments.experiment import SHARES
-from numrnn.files import FilePath, make_folder
-from numrnn.tables import Table
 from numrnn.training.sweeps import run_points
 
 EXPERIMENTS = mali.EXPERIMENTS | fun.EXPERIMENTS | ours.EXPERIMENTS

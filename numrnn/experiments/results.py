@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numrnn.arrays import Array, Named
-from numrnn.files import write_csv
+from numrnn._support.files import write_csv
+from numrnn.core.arrays import Array, Named
 from numrnn.training import Sweep
 
 _NOT_FACTORS = ("seeds", "data")

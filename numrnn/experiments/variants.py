@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from numrnn.arrays import Array
 from numrnn.cells import GRU, LSTM, Cell, sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.cells.stages import Partials, Result
+from numrnn.core.arrays import Array
+from numrnn.core.stages import Partials, Result
 
 
 @dataclass(frozen=True)

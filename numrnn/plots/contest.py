@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from numrnn._support.arguments import choose
+from numrnn._support.files import FilePath, check_destination
 from numrnn.analysis import counting_unit, first_mistake
-from numrnn.arguments import choose
-from numrnn.files import FilePath, check_destination
 from numrnn.model import Model
+from numrnn.model.preconditions import language_of
 from numrnn.plots.traces import gates, states
-from numrnn.requirements import language_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

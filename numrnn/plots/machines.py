@@ -10,8 +10,8 @@ from numrnn.analysis import machine as read_machine
 from numrnn.analysis.counting import traced
 from numrnn.cells import StackRNN, cell_name
 from numrnn.model import Model
+from numrnn.model.preconditions import check_single, language_of
 from numrnn.plots.style import GREY, PALETTE, SHADE, axes, colour_bar, label_inputs
-from numrnn.requirements import check_single, language_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

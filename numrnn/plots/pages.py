@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from numrnn._support.arguments import choose
 from numrnn.analysis import find_counters
-from numrnn.arguments import choose
 from numrnn.cells import StackRNN, cell_name
 from numrnn.model import Model
+from numrnn.model.preconditions import language_of, network_of, task_of, text_of
 from numrnn.plots.coloured_text import text as coloured
 from numrnn.plots.machines import machine, stack
 from numrnn.plots.performance import accuracy
 from numrnn.plots.traces import gates, path, states
-from numrnn.requirements import language_of, network_of, task_of, text_of
 from numrnn.tasks import Brackets, CountedLanguage, Text
 from numrnn.training import reach
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from numrnn.cells import cell_name
 from numrnn.model import Model
+from numrnn.model.preconditions import task_of
 from numrnn.plots.style import SHADE, axes, cell_colour, legend
-from numrnn.requirements import task_of
 from numrnn.tasks import CountedLanguage, SampledLanguage, Task
 from numrnn.training import correct
 

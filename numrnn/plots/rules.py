@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from numrnn import analysis
-from numrnn.arguments import choose, several
+from numrnn._support.arguments import choose, several
 from numrnn.model import Model
+from numrnn.model.preconditions import check_single, task_of
 from numrnn.plots.style import GREY, PALETTE, axes, colour_bar, label_inputs, legend, rule_style
-from numrnn.requirements import check_single, task_of
 from numrnn.rules import DTP, Rule, exact_rule, get_rule, rule_name
 from numrnn.tasks import Batch
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from numrnn.arguments import several
+from numrnn._support.arguments import several
 from numrnn.cells import cell_name
 from numrnn.model import Model
-from numrnn.requirements import task_of
+from numrnn.model.preconditions import task_of
 from numrnn.rules import RULES
 
 if TYPE_CHECKING:

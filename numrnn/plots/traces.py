@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from numrnn.analysis.counting import counting_unit, first_mistake, traced
+from numrnn.analysis.counting import counting_unit, traced
 from numrnn.model import Model
+from numrnn.model.preconditions import check_single, language_of, task_of
 from numrnn.plots.style import (
     GREY,
     PALETTE,
@@ -21,7 +22,7 @@ from numrnn.plots.style import (
     label_inputs,
     legend,
 )
-from numrnn.requirements import check_single, language_of, task_of
+from numrnn.proofs import first_mistake
 from numrnn.tasks import Language
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arguments import resolve, spell
-from numrnn.arrays import Named
+from numrnn._support.arguments import resolve, spell
+from numrnn.core.arrays import Named
+from numrnn.core.noise import Noise
 from numrnn.model import Model
-from numrnn.noise import Noise
-from numrnn.requirements import check_model
+from numrnn.model.preconditions import check_model
 from numrnn.rules.base import Rule
 from numrnn.rules.bptt import BPTT
 from numrnn.rules.dtp import DTP

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from numrnn.arrays import Named
+from numrnn.core.arrays import Named
 from numrnn.model import Model
 from numrnn.rules.episode import Episode
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from numrnn.arrays import Array, Named
+from numrnn.core.arrays import Array, Named
 from numrnn.rules.base import Rule
 from numrnn.rules.episode import Episode
 

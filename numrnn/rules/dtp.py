@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arguments import flag, real_number
-from numrnn.arrays import Array, Named
+from numrnn._support.arguments import flag, real_number
+from numrnn.core.arrays import Array, Named
+from numrnn.core.network import Network
+from numrnn.core.step import Step
 from numrnn.model import Model
-from numrnn.network import Network
 from numrnn.rules.base import Rule
 from numrnn.rules.episode import Episode
 from numrnn.rules.inverse import Inverse
-from numrnn.step import Step
 
 
 @dataclass(frozen=True)

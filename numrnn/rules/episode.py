@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from numrnn.arrays import Array, Named
-from numrnn.cells.symbols import Symbols, add_outer_sums
-from numrnn.limits import check_fits
+from numrnn._support.limits import check_fits
+from numrnn.core.arrays import Array, Named
+from numrnn.core.network import Cursor, Network
+from numrnn.core.noise import Noise
+from numrnn.core.readout import Readout
+from numrnn.core.step import Step
+from numrnn.core.symbols import Symbols, add_outer_sums
 from numrnn.model import Model
-from numrnn.network import Cursor, Network
-from numrnn.noise import Noise
-from numrnn.readout import Readout
-from numrnn.requirements import check_width
+from numrnn.model.preconditions import check_width
 from numrnn.rules.tape import record, tape_bytes
-from numrnn.step import Step
 from numrnn.tasks import Batch
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from numrnn.arrays import Array, Named, constant, join, matvec, outer_sum
 from numrnn.cells import tanh, tanh_slope
-from numrnn.network import Network
-from numrnn.optimizers import Adam
+from numrnn.core.arrays import Array, Named, constant, join, matvec, outer_sum
+from numrnn.core.network import Network
+from numrnn.core.optimizers import Adam
 
 
 class Inverse:

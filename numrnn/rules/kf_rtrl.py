@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import whole_number
-from numrnn.arrays import Array, by_sequence, outer_sum
-from numrnn.network import Network
-from numrnn.noise import Noise
+from numrnn._support.arguments import whole_number
+from numrnn.core.arrays import Array, by_sequence, outer_sum
+from numrnn.core.network import Network
+from numrnn.core.noise import Noise
+from numrnn.core.step import Step
 from numrnn.rules.online import OnlineRule
-from numrnn.step import Step
 
 Factors = list[tuple[Array, Array]]
 

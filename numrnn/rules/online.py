@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arrays import Array, Named
-from numrnn.limits import check_fits
-from numrnn.network import Network
-from numrnn.noise import Noise
+from numrnn._support.limits import check_fits
+from numrnn.core.arrays import Array, Named
+from numrnn.core.network import Network
+from numrnn.core.noise import Noise
+from numrnn.core.step import Step
 from numrnn.rules.base import Rule
 from numrnn.rules.episode import Episode
-from numrnn.step import Step
 
 WORKING_COPIES = 4  # the old influence, the new one, and terms on their way between them
 

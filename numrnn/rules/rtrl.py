@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arrays import Array, by_sequence
-from numrnn.network import Network
-from numrnn.noise import Noise
+from numrnn.core.arrays import Array, by_sequence
+from numrnn.core.network import Network
+from numrnn.core.noise import Noise
+from numrnn.core.step import Step
 from numrnn.rules.online import OnlineRule
-from numrnn.step import Step
 
 CACHED_BYTES = 2**18
 

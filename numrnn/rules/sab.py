@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import whole_number
-from numrnn.arrays import Array, Named
+from numrnn._support.arguments import whole_number
+from numrnn.core.arrays import Array, Named
+from numrnn.core.network import Network
 from numrnn.memory import Recall
-from numrnn.network import Network
 from numrnn.rules.base import Rule
 from numrnn.rules.episode import Episode
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numrnn.arrays import Array
-from numrnn.network import Network
-from numrnn.noise import Noise
+from numrnn.core.arrays import Array
+from numrnn.core.network import Network
+from numrnn.core.noise import Noise
+from numrnn.core.step import Step
 from numrnn.rules.online import OnlineRule
-from numrnn.step import Step
 
 
 class Trace(NamedTuple):

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from numrnn.cells.symbols import MOST_ONE_HOT
-from numrnn.network import Network
-from numrnn.step import Step
+from numrnn.core.network import Network
+from numrnn.core.step import Step
+from numrnn.core.symbols import MOST_ONE_HOT
 
 MOST_STEPS_KEPT = 256
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from numrnn.arguments import whole_number
-from numrnn.arrays import Array, Named
+from numrnn._support.arguments import whole_number
+from numrnn.core.arrays import Array, Named
 from numrnn.rules.base import Rule
 from numrnn.rules.episode import Episode
 

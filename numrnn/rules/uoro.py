@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arguments import whole_number
-from numrnn.arrays import Array, outer_sum
-from numrnn.network import Network
-from numrnn.noise import Noise
+from numrnn._support.arguments import whole_number
+from numrnn.core.arrays import Array, outer_sum
+from numrnn.core.network import Network
+from numrnn.core.noise import Noise
+from numrnn.core.step import Step
 from numrnn.rules.online import OnlineRule
-from numrnn.step import Step
 
 Factors = tuple[Array, list[Array]]
 EPSILON = 1e-7

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import TypeGuard
 
-from numrnn.arguments import choose, options_of, resolve, simplify, with_options
-from numrnn.files import FilePath
+from numrnn._support.arguments import choose, options_of, resolve, simplify, with_options
+from numrnn._support.files import FilePath
 from numrnn.tasks.base import Task, abbreviate
 from numrnn.tasks.batch import Batch
 from numrnn.tasks.brackets import Brackets, Dyck, Shuffle

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from numrnn.arguments import choose, strings, whole_number
-from numrnn.arrays import Array
+from numrnn._support.arguments import choose, strings, whole_number
+from numrnn.core.arrays import Array
 from numrnn.tasks.batch import Batch
 
 SYMBOLS_PER_WINDOW = 2**15

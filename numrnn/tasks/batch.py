@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 
 SYMBOLS_PER_BATCH = 1_000_000
 SPARE_STEPS = 500

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from numrnn.arguments import flag, whole_number
-from numrnn.arrays import Array
+from numrnn._support.arguments import flag, whole_number
+from numrnn.core.arrays import Array
 from numrnn.tasks import grammar
 from numrnn.tasks.counters import Counters
 from numrnn.tasks.language import SampledLanguage

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import whole_number
-from numrnn.arrays import Array
-from numrnn.limits import limited
+from numrnn._support.arguments import whole_number
+from numrnn._support.limits import limited
+from numrnn.core.arrays import Array
 from numrnn.tasks.base import Task
 
 SHARES = {"train": 0.8, "validation": 0.1, "test": 0.1}

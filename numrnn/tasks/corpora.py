@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from numrnn.files import FilePath
+from numrnn._support.files import FilePath
 from numrnn.tasks.brackets import BRACKETS
 from numrnn.tasks.files import read_chunks
 from numrnn.tasks.text import Corpus, Text

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 
 
 class Counters:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from numrnn.files import FilePath, as_path
+from numrnn._support.files import FilePath, as_path
 from numrnn.tasks.base import Task, abbreviate
 from numrnn.tasks.language import Language
 

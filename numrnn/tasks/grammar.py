@@ -13,7 +13,7 @@ those in which each node independently has m children with probability [Aᵐ]G /
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 
 _TERMS = 72  # both series below fall geometrically, and are under rounding by then
 

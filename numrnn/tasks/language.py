@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import generator, strings, whole_number
-from numrnn.arrays import Array
-from numrnn.limits import check_fits, limited
+from numrnn._support.arguments import generator, strings, whole_number
+from numrnn._support.limits import check_fits, limited
+from numrnn.core.arrays import Array
 from numrnn.tasks.base import Task
 from numrnn.tasks.batch import like_lengths
 from numrnn.tasks.counters import Counters

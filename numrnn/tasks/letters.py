@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 from numrnn.tasks.counters import Counters
 from numrnn.tasks.language import CountedLanguage
 

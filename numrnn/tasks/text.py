@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from numrnn.arguments import choose
-from numrnn.arrays import Array
+from numrnn._support.arguments import choose
+from numrnn.core.arrays import Array
 from numrnn.tasks.base import Task, code_points
 from numrnn.tasks.batch import Batch
 

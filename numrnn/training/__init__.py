@@ -1,12 +1,13 @@
 """Optimisers, schedules, recipes, the training loop, and the scores that it reports."""
 
-from numrnn.optimizers import SGD, Adam, Momentum, Optimizer, RMSprop
+from numrnn.core.optimizers import SGD, Adam, Momentum, Optimizer, RMSprop
 from numrnn.training.evaluation import accuracy, bits_per_character, correct, reach
-from numrnn.training.recipe import Recipe
+from numrnn.training.recipes import get_recipe
+from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.run import Run
+from numrnn.training.runner import train
 from numrnn.training.schedules import Cosine, Patience, Schedule
 from numrnn.training.scores import Scores, evaluate
-from numrnn.training.start import get_recipe, train
 from numrnn.training.stream import Stream
 from numrnn.training.sweeps import Sweep, sweep
 from numrnn.training.updater import Updater

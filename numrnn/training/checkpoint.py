@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from numrnn import storage
-from numrnn.arrays import Named
-from numrnn.files import FilePath, check_destination
-from numrnn.fingerprint import fingerprint
+from numrnn._support.files import FilePath, check_destination
+from numrnn._support.fingerprint import fingerprint
+from numrnn.core.arrays import Named
+from numrnn.model import storage
 from numrnn.rules import rule_name
 from numrnn.training.trainer import Trainer
 

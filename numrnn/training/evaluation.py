@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arguments import strings
-from numrnn.arrays import Array
-from numrnn.inference import accepts_each, stream
-from numrnn.limits import limited
+from numrnn._support.arguments import strings
+from numrnn._support.limits import limited
+from numrnn.core.arrays import Array
+from numrnn.core.network import Cursor, Network
+from numrnn.core.readout import Readout
 from numrnn.model import Model
-from numrnn.network import Cursor, Network
-from numrnn.readout import Readout
-from numrnn.requirements import language_of, task_of, text_of
+from numrnn.model.inference import accepts_each, stream
+from numrnn.model.preconditions import language_of, task_of, text_of
 from numrnn.tasks import Batch, Language, Task, abbreviate
 from numrnn.tasks.batch import SYMBOLS_PER_BATCH, like_lengths
 from numrnn.training.progress import progress_bar

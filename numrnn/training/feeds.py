@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
+from numrnn.core.network import Network
+from numrnn.core.readout import Readout
 from numrnn.model import Model
-from numrnn.network import Network
-from numrnn.readout import Readout
 from numrnn.tasks import Batch, Corpus, Language, Task
 from numrnn.tasks.batch import like_lengths
 from numrnn.training.evaluation import mean_loss
-from numrnn.training.recipe import Recipe
+from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.schedules import Patience
 
 MOST_WATCHED = 100_000

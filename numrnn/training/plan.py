@@ -1,25 +1,33 @@
 """Training with every name resolved: what ``nr.train`` runs, and what a sweep sends to a worker."""
 
+import dataclasses
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from numrnn.cells import Cell, cell_name
-from numrnn.files import FilePath
-from numrnn.limits import check_fits
-from numrnn.losses import LOSSES
+from numrnn._support.arguments import whole_number
+from numrnn._support.files import FilePath
+from numrnn._support.limits import check_fits
+from numrnn.cells import Cell, cell_name, get_cell
+from numrnn.core.losses import LOSSES
+from numrnn.core.network import Network
 from numrnn.model import Model
-from numrnn.network import Network
-from numrnn.rules import OnlineRule, Rule
+from numrnn.model.initialization import gate_biases
+from numrnn.model.weights import seed_list
+from numrnn.rules import OnlineRule, Rule, get_rule
 from numrnn.rules.tape import tape_bytes
-from numrnn.tasks import Corpus, Task
+from numrnn.tasks import Corpus, CountedLanguage, Language, Task, Text, get_task
 from numrnn.training.checkpoint import Checkpoint
 from numrnn.training.feeds import Strings, Windows
 from numrnn.training.progress import progress_bar
-from numrnn.training.recipe import Recipe
+from numrnn.training.recipes import get_recipe
+from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.run import Run
+from numrnn.training.saturation import penalty_of
 from numrnn.training.trainer import Trainer
 
 
@@ -85,3 +93,49 @@ class Plan:
         diverged = [k for k, failed in zip(model.seeds, trainer.updater.diverged) if failed]
         history = trainer.history()
         return Run(model, trainer.rule, self.recipe, history, trainer.used, diverged, progress)
+
+
+def plan(
+    task: FilePath | Task | type[Task],
+    cell: str | Cell | type[Cell] = "lstm",
+    rule: str | Rule | type[Rule] = "bptt",
+    *,
+    recipe: str | Recipe = "tuned",
+    seed: int | None = None,
+    seeds: int | Sequence[int] | None = None,
+    data_seed: int = 0,
+    data: FilePath | None = None,
+    encoding: str | None = None,
+    **settings: Any,
+) -> Plan:
+    """What :func:`train` would do with these arguments, after checking them."""
+    cell, rule, task = get_cell(cell), get_rule(rule), get_task(task, data, encoding)
+    recipe = get_recipe(task, cell, rule, recipe, **settings)
+    if recipe.saturation or recipe.hardening != 1:
+        penalty_of(cell)  # refuses now, and not at the end
+    gate_biases(cell, recipe.gate_bias)
+    chosen = seed_list(seed, seeds)
+    return Plan(
+        _fitted(task, recipe), cell, rule, recipe, chosen[0] if seeds is None else chosen,
+        whole_number("data_seed", data_seed, least=0),
+    )  # fmt: skip
+
+
+def _fitted(task: Task, recipe: Recipe) -> Task:
+    """The task with the recipe's training range. Settings that mean nothing for it are refused."""
+    is_text = isinstance(task, Text)
+    applies = {
+        "max_n": isinstance(task, CountedLanguage) and not task.own_words,
+        "test_every": isinstance(task, Language),
+        "window": is_text,
+        "curriculum": not is_text,
+        "group_by_length": not is_text,
+    }
+    for name in applies:
+        if getattr(recipe, name) and not applies[name]:
+            raise ValueError(
+                f"The setting {name} does not apply to {task.name} here. Leave it out."
+            )
+    if isinstance(task, CountedLanguage) and recipe.max_n not in (None, task.max_n):
+        return dataclasses.replace(task, max_n=recipe.max_n or task.max_n)
+    return task

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from numrnn.arrays import Array
+from numrnn.core.arrays import Array
 
 _LAYOUT = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
 

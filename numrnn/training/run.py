@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from numrnn.arrays import Named
+from numrnn._support.tables import as_html
 from numrnn.cells import cell_name
+from numrnn.core.arrays import Named
 from numrnn.model import Model
-from numrnn.requirements import task_of
+from numrnn.model.preconditions import task_of
 from numrnn.rules import Rule, rule_name
-from numrnn.tables import as_html
 from numrnn.tasks import task_name
-from numrnn.training.recipe import Recipe
+from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.scores import Scores, evaluate
 
 

@@ -8,11 +8,11 @@ symbols, of ``cell.saturation`` after one step from the starting state.
 
 import numpy as np
 
-from numrnn.arrays import Named, outer_sum
 from numrnn.cells import Cell, Elementwise, cell_name
-from numrnn.initialization import kind_of
+from numrnn.core.arrays import Named, outer_sum
+from numrnn.core.network import Network
 from numrnn.model import Model
-from numrnn.network import Network
+from numrnn.model.initialization import kind_of
 
 RAMP = (0.35, 0.65)
 """The share of training over which the penalty rises from nothing: first learn, then sharpen."""

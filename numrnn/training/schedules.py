@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.arguments import real_number, resolve, whole_number
-from numrnn.arrays import Array
+from numrnn._support.arguments import real_number, resolve, whole_number
+from numrnn.core.arrays import Array
 
 
 @dataclass(frozen=True)

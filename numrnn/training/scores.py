@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arguments import strings
-from numrnn.arrays import Array
+from numrnn._support.arguments import strings
+from numrnn._support.tables import Table
+from numrnn.core.arrays import Array
 from numrnn.model import Model
-from numrnn.requirements import task_of
-from numrnn.tables import Table
+from numrnn.model.preconditions import task_of
 from numrnn.tasks import Corpus, CountedLanguage, Language, Text
 from numrnn.training.evaluation import REACH_LIMIT, accepted, accuracy, bits_per_character, reach
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn.arguments import real_number, whole_number
-from numrnn.arrays import Named, accumulate
+from numrnn._support.arguments import real_number, whole_number
+from numrnn.core.arrays import Named, accumulate
+from numrnn.core.network import Cursor
+from numrnn.core.noise import Noise
+from numrnn.core.optimizers import Optimizer
 from numrnn.model import Model
-from numrnn.network import Cursor
-from numrnn.noise import Noise
-from numrnn.optimizers import Optimizer
 from numrnn.rules import RULES, Episode, OnlineRule, Rule, get_rule
 from numrnn.tasks import Batch
 from numrnn.training.updater import Updater

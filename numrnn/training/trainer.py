@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.arrays import Array, Named
+from numrnn.core.arrays import Array, Named
+from numrnn.core.network import Cursor
+from numrnn.core.noise import Noise
 from numrnn.memory import Bank
 from numrnn.model import Model
-from numrnn.network import Cursor
-from numrnn.noise import Noise
 from numrnn.rules import Episode, Rule
 from numrnn.training.evaluation import accuracy, reach
 from numrnn.training.feeds import Feed
-from numrnn.training.recipe import Recipe
+from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.saturation import harden, saturation_gradient, strength
 from numrnn.training.updater import Updater
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn.arguments import real_number
-from numrnn.arrays import Array, Named
-from numrnn.initialization import RETRIEVAL_WEIGHTS, kind_of
+from numrnn._support.arguments import real_number
+from numrnn.core.arrays import Array, Named
+from numrnn.core.optimizers import Optimizer, get_optimizer
 from numrnn.model import Model
-from numrnn.optimizers import Optimizer, get_optimizer
-from numrnn.requirements import check_model
+from numrnn.model.initialization import RETRIEVAL_WEIGHTS, kind_of
+from numrnn.model.preconditions import check_model
 
 
 class Updater:

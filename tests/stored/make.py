@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 import numrnn as nr
-from numrnn.storage import FORMAT_VERSION
+from numrnn.model.storage import FORMAT_VERSION
 
 IDS = [0, 1, 1, 0, 1]
 CHECKPOINT = {"task": "anbn", "cell": "gru", "rule": "dtp", "seeds": 2, "epochs": 3}

@@ -1,0 +1,51 @@
+"""The largest requests that are taken, and the refusal of those that memory cannot hold."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from numrnn._support.arguments import whole_number
+
+LIMITS = {
+    "hidden": 16_384,
+    "layers": 100,
+    "inputs": 100_000,
+    "outputs": 100_000,
+    "seeds": 100_000,
+    "max_n": 10_000,
+    "limit": 100_000,
+    "delay": 100_000,
+    "length": 100_000_000,
+    "longest": 100_000_000,
+}
+ALWAYS_FITS = 2**26
+"""Below this many bytes, it is not worth asking the system."""
+
+
+def limited(name: str, value: Any, least: int = 1) -> int:
+    """``value`` as a whole number within the limit for arguments of this name."""
+    if (number := whole_number(name, value, least)) > LIMITS[name]:
+        raise ValueError(f"{name} can be at most {LIMITS[name]:,}, not {number:,}.")
+    return number
+
+
+def check_fits(needed: float, what: str, remedy: str) -> None:
+    """Raise MemoryError now, rather than let the system swap or end the process later."""
+    if needed > ALWAYS_FITS and needed > (free := available_bytes()):
+        raise MemoryError(
+            f"{what} would need about {needed / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is "
+            f"free. {remedy}"
+        )
+
+
+def available_bytes() -> int:
+    """The least of the machine's free memory, a container's cap, and this process's own."""
+    import psutil  # slow to import
+
+    process, room = psutil.Process(), [psutil.virtual_memory().available]
+    used = process.memory_info()
+    if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
+        room.append(cap - used.vms)
+    with contextlib.suppress(OSError, ValueError):  # hosted notebooks run under such a cap
+        room.append(int(Path("/sys/fs/cgroup/memory.max").read_bytes()) - used.rss)
+    return max(0, int(min(room)))

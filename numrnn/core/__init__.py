@@ -1,0 +1,1 @@
+"""The chain rule, written once for every cell and every rule."""

@@ -1,0 +1,90 @@
+"""Optimisers. Each turns a gradient g into a direction d, and the update is θ ← θ − rate·d.
+
+An optimiser holds only its settings. What it remembers lives in a dict that starts empty.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from numrnn._support.arguments import real_number, resolve
+from numrnn.core.arrays import Array, Named
+
+
+class Optimizer(ABC):
+    """Works entry by entry, so one call serves every parameter of every seed."""
+
+    @abstractmethod
+    def direction(self, g: Array, memory: Named) -> Array:
+        """The direction for this gradient. Updates ``memory``."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if name in ("momentum", "decay", "beta1", "beta2"):
+                real_number(name, value, least=0, below=1)
+            elif name == "epsilon":
+                real_number(name, value, least=1e-30)
+
+
+@dataclass(frozen=True)
+class SGD(Optimizer):
+    """d = g"""
+
+    def direction(self, g: Array, memory: Named) -> Array:
+        return g
+
+
+@dataclass(frozen=True)
+class Momentum(Optimizer):
+    """d ← momentum·d + g"""
+
+    momentum: float = 0.9
+
+    def direction(self, g: Array, memory: Named) -> Array:
+        memory["d"] = self.momentum * memory.get("d", 0) + g
+        return memory["d"]
+
+
+@dataclass(frozen=True)
+class RMSprop(Optimizer):
+    """v ← decay·v + (1 − decay)·g²;  d = g / (√v + ε)"""
+
+    decay: float = 0.9
+    epsilon: float = 1e-8
+
+    def direction(self, g: Array, memory: Named) -> Array:
+        v = memory["v"] = self.decay * memory.get("v", 0) + (1 - self.decay) * g * g
+        return g / (np.sqrt(v) + self.epsilon)
+
+
+@dataclass(frozen=True)
+class Adam(Optimizer):
+    """Running means m of g and v of g², corrected at step t for having started at zero::
+
+    d = (m / (1 − β₁ᵗ)) / (√(v / (1 − β₂ᵗ)) + ε)
+    """
+
+    beta1: float = 0.9
+    beta2: float = 0.999
+    epsilon: float = 1e-8
+
+    def direction(self, g: Array, memory: Named) -> Array:
+        t = int(memory.get("t", 0)) + 1
+        m = self.beta1 * memory.get("m", 0) + (1 - self.beta1) * g
+        v = self.beta2 * memory.get("v", 0) + (1 - self.beta2) * g * g
+        memory.update(t=np.array(t), m=m, v=v)
+        return (m / (1 - self.beta1**t)) / (np.sqrt(v / (1 - self.beta2**t)) + self.epsilon)
+
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {
+    "sgd": SGD,
+    "momentum": Momentum,
+    "rmsprop": RMSprop,
+    "adam": Adam,
+}
+
+
+def get_optimizer(optimizer: str | Optimizer | type[Optimizer]) -> Optimizer:
+    """The optimiser with this name, or an instance of this class."""
+    return resolve("optimizer", optimizer, Optimizer, OPTIMIZERS)  # type: ignore[type-abstract]

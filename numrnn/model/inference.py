@@ -1,0 +1,158 @@
+"""Running a model on what users give it, and returning what they expect to see."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numrnn._support.limits import check_fits
+from numrnn.core.arrays import Array, Named, by_sequence
+from numrnn.core.network import Cursor, Network
+from numrnn.core.readout import Readout
+from numrnn.core.step import Step
+from numrnn.model.initialization import kind_of
+from numrnn.model.preconditions import check_width, language_of, task_of
+from numrnn.model.weights import Weights
+from numrnn.tasks.batch import rectangular
+
+
+def predict(model: Weights, given: str | ArrayLike) -> Array:
+    inputs, is_batch = as_inputs(model, given)
+    _check_room(model, inputs, 3 * model.outputs)
+    net = Network(model, inputs.shape[1])
+    y = np.concatenate(list(Readout(net).outputs(net.run(inputs))), axis=2)
+    return _for_users(model, y.transpose(1, 3, 2, 0), is_batch)
+
+
+def trace(model: Weights, given: str | ArrayLike) -> Named:
+    inputs, is_batch = as_inputs(model, given)
+    net = Network(model, inputs.shape[1])
+    _check_room(model, inputs, 2 * net.size + 4 * sum(rows for rows, _ in net.map_shapes))
+    not_shown = {"x", "1", *model.cell.states, *model.cell.vectors}
+    values: Named = {}
+    series: Named = {}
+    for t, _ in enumerate(net.run(inputs, trace=values)):
+        if t == 0:
+            names = [name for name in values if kind_of(name) not in not_shown and "[" not in name]
+            series = {
+                name: np.empty((inputs.shape[1], *values[name].shape), model.dtype)
+                for name in names
+            }
+        for name, array in series.items():
+            array[t] = values[name]
+    shown = {
+        n.rstrip("'"): _for_users(model, a.transpose(2, 3, 0, 1), is_batch)
+        for n, a in series.items()
+    }
+    top = model.prefixes[-1]
+    return shown | {name.removeprefix(top): a for name, a in shown.items() if name.startswith(top)}
+
+
+def accepts(model: Weights, word: str) -> bool | Array:
+    language = language_of(model)
+    model.check_finite()
+    if not isinstance(word, str):
+        raise TypeError(f"accepts takes one string, not {type(word).__name__}.")
+    if word or language.boundary:
+        verdicts = accepts_each(model, [word])[:, 0]
+    else:
+        verdicts = np.ones(len(model), bool)  # no bracket is open, and no prediction is needed
+    return verdicts if model.is_ensemble else bool(verdicts[0])
+
+
+def accepts_each(model: Weights, words: Sequence[str]) -> Array:
+    """``(seeds, words)``: whether each network accepts each string."""
+    language = language_of(model)
+    pieces = ((ids, real, ids) for ids, real in language.windows(words))
+    return language.follows(
+        (ids, real, y.transpose(1, 3, 2, 0) > 0.5)
+        for ids, real, _, y in stream(model, pieces, language.lengths(words).max())
+    )
+
+
+def stream(
+    model: Weights, pieces: Iterator[tuple[Array, Array, Array]], steps: int
+) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """Read consecutive pieces of ids, masks and targets, ``steps`` long in all, keeping nothing.
+
+    Gives the same in shorter pieces, each with its outputs ``(outputs, seeds, time, batch)``.
+    """
+    net, cursor = Network(model, steps), Cursor()
+    readout = Readout(net)
+    for ids, real, targets in pieces:
+        start = 0
+        for y in readout.outputs(net.run(ids, cursor=cursor)):
+            now = slice(start, start := start + y.shape[2])
+            yield ids[:, now], real[:, now], targets[:, now], y
+
+
+def step(model: Weights, x: str | ArrayLike, state: ArrayLike | None) -> Array:
+    taken = one_step(model, x, state)
+    taken.net.check_room(taken.previous)
+    return model.unstack(taken.state[..., 0].T.copy())
+
+
+def jacobians(model: Weights, x: str | ArrayLike, state: ArrayLike | None) -> tuple[Array, Named]:
+    taken = one_step(model, x, state)
+    J, Ds = taken.dense()
+    # F[k, (i, j)] = D[k, i]·v[j] for each linear map
+    F = taken.net.unpack([np.einsum("kisb,jsb->ksij", D, v) for D, v in zip(Ds, taken.inputs)])
+    return model.unstack(by_sequence(J)[:, 0]), {
+        name: model.unstack(block.swapaxes(0, 1)) for name, block in F.items()
+    }
+
+
+def as_inputs(model: Weights, given: Any) -> tuple[Array, bool]:
+    """Ids ``(batch, time)`` or floats ``(batch, time, inputs)``, and whether a batch was given."""
+    model.check_finite()
+    if isinstance(given, str):
+        return task_of(model).encode([given])[0], False
+    array = rectangular("inputs", given)
+    batch_axes = array.ndim - (1 if array.dtype.kind in "iu" and array.ndim < 3 else 2)
+    if batch_axes not in (0, 1) or array.dtype.kind not in "biuf" or array.size == 0:
+        raise ValueError(
+            "Inputs must be one string, whole-number ids (time,) or floats (time, inputs), perhaps "
+            f"with a leading batch axis. These are {array.dtype} of shape {array.shape}."
+        )
+    if not (abs(array.astype(float)) <= np.finfo(model.dtype).max).all():
+        raise ValueError(f"The inputs hold NaN, infinity, or numbers too large for {model.dtype}.")
+    inputs = array if batch_axes else array[None]
+    check_width("inputs", inputs, model.inputs)
+    return inputs, bool(batch_axes)
+
+
+def one_step(model: Weights, x: Any, state: ArrayLike | None) -> Step:
+    if model.memory:
+        raise ValueError("A model with memory= depends on more than its last state. Use trace.")
+    if isinstance(x, str):
+        alphabet = list(task_of(model).alphabet)
+        if x not in alphabet:
+            raise ValueError(
+                f"A step takes one symbol, not {x!r}. Choose from: {' '.join(alphabet)}"
+            )
+        x = alphabet.index(x)
+    inputs, is_batch = as_inputs(model, [x] if np.ndim(x) == 0 else np.asarray([x], float))
+    net = Network(model)
+    s = net.start(1)
+    if is_batch or (
+        state is not None and np.shape(state) not in [(net.size,), (net.seeds, net.size)]
+    ):
+        raise ValueError(f"A step takes one input, and a state of shape ({net.size},).")
+    if state is not None:
+        if not np.isfinite(np.asarray(state, float)).all():
+            raise ValueError("The state holds NaN or infinity. Leave it out to start afresh.")
+        s[..., 0].T[...] = state
+    return net.step(net.encode(inputs)[0], s)
+
+
+def _check_room(model: Weights, inputs: Array, numbers_per_step: int) -> None:
+    needed = len(inputs) * inputs.shape[1] * len(model) * numbers_per_step * model.dtype.itemsize
+    check_fits(
+        needed, "The result", "Give fewer or shorter inputs. accuracy and accepts keep nothing."
+    )
+
+
+def _for_users(model: Weights, result: Array, is_batch: bool) -> Array:
+    """From ``(seeds, batch, time, features)``, drop the axes that the user did not ask for."""
+    return model.unstack(np.ascontiguousarray(result if is_batch else result[:, 0]))

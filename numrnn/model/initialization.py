@@ -1,0 +1,79 @@
+"""A model's parameters: their names, their shapes and their first values."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from numrnn._support.arguments import choose, real_number
+from numrnn.cells import Cell
+from numrnn.core.arrays import Named
+from numrnn.core.layer import Layer
+from numrnn.memory import Memory
+
+RETRIEVAL_WEIGHTS = ("gamma", "V_out")
+"""The weights through which a memory acts. They start at zero, and decay as U does."""
+
+LARGEST = 1e6
+
+GateBias = float | Mapping[str, float] | None
+
+
+def gate_biases(cell: Cell, gate_bias: GateBias) -> dict[str, float]:
+    """The starting bias of each gate that has one. A number serves all the ``open_gates``."""
+    if gate_bias is None:
+        return {}
+    if not isinstance(gate_bias, Mapping):
+        return dict.fromkeys(cell.open_gates, _bias(gate_bias))
+    return {choose("gate", k, cell.gates): _bias(v) for k, v in gate_bias.items()}
+
+
+def _bias(value: object) -> float:
+    return real_number("gate_bias", value, -LARGEST, LARGEST)
+
+
+def kind_of(name: str) -> str:
+    """A parameter's name without its layer: ``layer2.U_f`` is a ``U_f``."""
+    return name.rpartition(".")[2]
+
+
+def layer_prefixes(layers: int) -> list[str]:
+    """What each layer's parameter names begin with."""
+    return [f"layer{k + 1}." for k in range(layers)] if layers > 1 else [""]
+
+
+def param_shapes(
+    cell: Cell, inputs: int, hidden: int, outputs: int, layers: int, memory: Memory | None
+) -> dict[str, tuple[int, ...]]:
+    """Those of one network: each layer's, then the readout's, then the memory's."""
+    shapes = {
+        prefix + name: shape
+        for k, prefix in enumerate(layer_prefixes(layers))
+        for name, shape in Layer(cell).shapes(hidden if k else inputs, hidden).items()
+    }
+    shapes |= {"W_out": (outputs, hidden), "b_out": (outputs,)}
+    return shapes | (memory.shapes(hidden, outputs) if memory else {})
+
+
+def initial_params(
+    cell: Cell,
+    shapes: Mapping[str, tuple[int, ...]],
+    hidden: int,
+    seed: int,
+    gate_bias: GateBias,
+    input_scale: float,
+) -> Named:
+    """One network's parameters: uniform in ±1/√hidden, but for those with a set start."""
+    fixed = {f"{name}_{gate}": 1.0 for name in ("alpha", "beta1", "beta2") for gate in cell.gates}
+    fixed |= dict.fromkeys([*cell.vectors, *RETRIEVAL_WEIGHTS], 0.0)
+    fixed |= {f"b_{gate}": bias for gate, bias in gate_biases(cell, gate_bias).items()}
+    scale = {
+        f"W_{gate}": real_number("input_scale", input_scale, 0, LARGEST) for gate in cell.gates
+    }
+
+    rng = np.random.default_rng(seed)
+    params = {}
+    for name, shape in shapes.items():
+        # Drawn even where it is not used, so that one setting does not change other weights.
+        drawn = rng.uniform(-1, 1, shape) * scale.get(kind_of(name), 1) / np.sqrt(hidden)
+        params[name] = np.full(shape, fixed[kind_of(name)]) if kind_of(name) in fixed else drawn
+    return params

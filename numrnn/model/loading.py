@@ -1,0 +1,71 @@
+"""From a file back to a model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numrnn._support.arguments import whole_number
+from numrnn._support.files import FilePath
+from numrnn._support.limits import limited
+from numrnn.cells import Cell, cell_name, get_cell
+from numrnn.core.arrays import Named
+from numrnn.memory import get_memory
+from numrnn.model.initialization import param_shapes
+from numrnn.model.model import Model
+from numrnn.model.storage import SIZES, TRAINING, read_archive
+from numrnn.tasks import Task, Text, generated_task
+
+
+def load(
+    path: FilePath,
+    cell: Cell | type[Cell] | None = None,
+    task: Task | type[Task] | None = None,
+) -> Model:
+    """Read a saved model. A file holds no code, so pass any ``cell`` or ``task`` of your own."""
+    header, params = read_archive(path)
+    try:
+        for part, given in {"cell": cell, "task": task}.items():
+            if part in header["own"] and given is None:
+                raise ValueError(
+                    f"it needs its own {part}, {header[part]}. Pass that to nr.load as {part}=."
+                )
+        params = {name: p for name, p in params.items() if not name.startswith(TRAINING)}
+        cell = get_cell(cell or header["cell"])
+        _check_shapes(header, cell, params)
+        model = Model(
+            cell,
+            task=task or _task_in(header),
+            **{name: header[name] for name in (*SIZES, "loss", "memory", "dtype", "seed", "seeds")},
+        )
+        if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (
+            None,
+            model.alphabet,
+        ):
+            raise ValueError(
+                f"it has the cell {header['cell']} and the alphabet {header['alphabet']!r}."
+            )
+        model.data_seed = whole_number("data_seed", header["data_seed"], least=0)
+        model.params = {name: params[name].astype(model.dtype) for name in model.shapes}
+    except (AttributeError, KeyError, TypeError, IndexError) as error:
+        raise ValueError(f"Cannot load {path}: it is damaged ({error!r}).") from error
+    except ValueError as error:
+        raise ValueError(f"Cannot load {path}: {error}") from error
+    return model
+
+
+def _check_shapes(header: Mapping[str, Any], cell: Cell, params: Named) -> None:
+    """Before any model is built, so that a header cannot ask for more than the file holds."""
+    inputs, hidden, outputs, layers = (limited(name, header[name]) for name in SIZES)
+    shapes = param_shapes(cell, inputs, hidden, outputs, layers, get_memory(header["memory"]))
+    seeds = () if header["seeds"] is None else (len(header["seeds"]),)
+    found = {name: p.shape for name, p in params.items() if p.dtype.kind == "f"}
+    if found != {name: (*seeds, *shape) for name, shape in shapes.items()}:
+        raise ValueError(
+            f"its arrays do not match its header, which has the cell {header['cell']}."
+        )
+
+
+def _task_in(header: Mapping[str, Any]) -> Task | None:
+    """Never a corpus or a file, so that loading reads and downloads nothing else."""
+    if header["is_text"]:
+        return Text(header["task"], header["alphabet"])
+    return header["task"] and generated_task(header["task"])

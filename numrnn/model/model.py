@@ -1,0 +1,120 @@
+"""The model: what users can ask of named weights."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numrnn._support.arguments import generator
+from numrnn._support.files import FilePath
+from numrnn.core.arrays import Array, Named
+from numrnn.model import inference, sampling, storage
+from numrnn.model.torch_weights import convert_torch
+from numrnn.model.weights import Weights
+
+
+class Model(Weights):
+    """Layers of one cell under a linear readout: one network, or one for each seed.
+
+    Parameters
+    ----------
+    cell
+        A name such as ``"lstm"``, or a :class:`Cell`.
+    inputs, hidden, outputs, layers
+        The sizes. ``hidden`` is the number of units in each layer.
+    task
+        Gives the model an alphabet, and so sets ``inputs``, ``outputs`` and ``loss``.
+    loss
+        ``"mse"`` on sigmoid outputs, the default, or ``"cross-entropy"`` on softmax outputs.
+    memory
+        An attention :class:`Memory` over the top layer's earlier states, for the rule "sab".
+    seed, seeds
+        ``seed=k`` makes one network. ``seeds=N`` makes those of seeds 0 to N − 1, and
+        ``seeds=[…]`` those listed; parameters and results then have a leading axis for them.
+    gate_bias, input_scale
+        The starting bias of the cell's open gates, or of each gate by name, and a factor on
+        the starting input weights.
+
+    Examples
+    --------
+    >>> model = Model("lstm", task="dyck1", hidden=3, seeds=10)
+    >>> model.params["U_f"].shape, model.predict("(()").shape
+    ((10, 3, 3), (10, 3, 2))
+    """
+
+    @classmethod
+    def from_torch(
+        cls,
+        state_dict: Mapping[str, ArrayLike],
+        nonlinearity: str = "tanh",
+        readout: Mapping[str, ArrayLike] | None = None,
+        loss: str = "mse",
+    ) -> Model:
+        """The network in the state dict of PyTorch's ``nn.RNN``, ``nn.LSTM`` or ``nn.GRU``.
+
+        ``nonlinearity`` is that of ``nn.RNN``. ``readout`` is the state dict of an
+        ``nn.Linear``; without it, the logits are the top layer's h.
+        """
+        settings, layers, output = convert_torch(state_dict, nonlinearity, readout)
+        model = cls(**settings, loss=loss)
+        named = {
+            prefix + k: p for prefix, layer in zip(model.prefixes, layers) for k, p in layer.items()
+        }
+        for name, value in (named | output).items():
+            model.params[name][...] = value
+        return model
+
+    def predict(self, inputs: str | ArrayLike) -> Array:
+        """The outputs after each input, ``(time, outputs)``.
+
+        ``inputs`` is a string, ids ``(time,)`` or floats ``(time, inputs)``. Arrays may
+        have a leading batch axis, which the result then has too, after that of the seeds.
+        """
+        return inference.predict(self, inputs)
+
+    def trace(self, inputs: str | ArrayLike) -> Named:
+        """Every state and gate after each input, by name, each ``(time, hidden)``.
+
+        Plain names such as ``"h"`` are the top layer's; ``"layer1.h"`` is the first of several.
+        """
+        return inference.trace(self, inputs)
+
+    def accepts(self, word: str) -> bool | Array:
+        """Whether ``word`` is in the task's language, by the network's own predictions."""
+        return inference.accepts(self, word)
+
+    def sample(
+        self,
+        prompt: str = "",
+        length: int = 300,
+        temperature: float = 1.0,
+        rng: int | np.random.Generator | None = None,
+    ) -> str | list[str]:
+        """``prompt`` and ``length`` characters more, from a language model: one text per network.
+
+        Each is drawn from softmax(logits / ``temperature``), and 0 takes the likeliest.
+        """
+        draws = generator(rng)
+        texts = [sampling.sample(one, prompt, length, temperature, draws) for one in self]
+        return texts if self.is_ensemble else texts[0]
+
+    def step(self, x: str | ArrayLike, state: ArrayLike | None = None) -> Array:
+        """The state s′, ``(S,)``, after one input: a symbol, an id or a vector ``(inputs,)``.
+
+        A state stacks each layer's variables in the order of ``cell.states``.
+        """
+        return inference.step(self, x, state)
+
+    def jacobians(self, x: str | ArrayLike, state: ArrayLike | None = None) -> tuple[Array, Named]:
+        """The dense derivatives of one :meth:`step`.
+
+        These are J = ∂s′/∂s, ``(S, S)``, and F = ∂s′/∂θ, an array ``(S, *shape)`` for each
+        parameter of the recurrent layers.
+        """
+        return inference.jacobians(self, x, state)
+
+    def save(self, path: FilePath, overwrite: bool = False) -> None:
+        """Write the model to an ``.npz`` file, which :func:`numrnn.load` reads."""
+        storage.save(self, path, overwrite)

@@ -1,0 +1,36 @@
+"""Choosing a recipe by name."""
+
+from typing import Any
+
+from numrnn._support.arguments import choose
+from numrnn._support.files import FilePath
+from numrnn.cells import Cell, get_cell
+from numrnn.rules import Rule, get_rule
+from numrnn.tasks import Task, get_task
+from numrnn.training.recipes.exact import exact
+from numrnn.training.recipes.paper import paper
+from numrnn.training.recipes.recipe import Recipe
+from numrnn.training.recipes.tuned import aided, tuned
+
+RECIPES = {"tuned": tuned, "aided": aided, "exact": exact, "paper": paper}
+
+
+def get_recipe(
+    task: FilePath | Task | type[Task],
+    cell: str | Cell | type[Cell] = "lstm",
+    rule: str | Rule | type[Rule] = "bptt",
+    recipe: str | Recipe = "tuned",
+    data: FilePath | None = None,
+    encoding: str | None = None,
+    **settings: Any,
+) -> Recipe:
+    """The settings that :func:`train` would use for this task, cell and rule."""
+    if not isinstance(recipe, Recipe):
+        task = get_task(task, data, encoding)
+        recipe = RECIPES[choose("recipe", recipe, RECIPES)](task, get_cell(cell), get_rule(rule))
+        if task.own_words and recipe.epochs:  # as many updates as on the generated words
+            usual, own = (
+                -(-len(t.words()) // recipe.batch_size) for t in (task.with_words(()), task)
+            )
+            recipe = recipe.replace(epochs=max(1, round(recipe.epochs * usual / own)), max_n=None)
+    return recipe.replace(**settings)

@@ -1,0 +1,62 @@
+"""``nr.train``: from names and keywords to a finished run."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numrnn._support.files import FilePath
+from numrnn.cells import Cell
+from numrnn.rules import Rule
+from numrnn.tasks import Task
+from numrnn.training.plan import plan
+from numrnn.training.recipes.recipe import Recipe
+from numrnn.training.run import Run
+
+
+def train(
+    task: FilePath | Task | type[Task],
+    cell: str | Cell | type[Cell] = "lstm",
+    rule: str | Rule | type[Rule] = "bptt",
+    *,
+    recipe: str | Recipe = "tuned",
+    seed: int | None = None,
+    seeds: int | Sequence[int] | None = None,
+    data_seed: int = 0,
+    data: FilePath | None = None,
+    encoding: str | None = None,
+    checkpoint: FilePath | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Run:
+    """Train one network, or one for each seed, all at once.
+
+    Parameters
+    ----------
+    task, cell, rule
+        Names such as ``"dyck1"``, ``"mi-lstm"`` and ``"bptt"``, or objects. The task may also
+        be the path of a text file.
+    recipe
+        ``"tuned"``, ``"aided"``, ``"exact"``, ``"paper"``, or a :class:`Recipe`.
+    seed, seeds
+        As for :class:`Model`. A seed gives the same network alone as among others.
+    data_seed
+        Chooses the data sets and the order of the batches, which all seeds share.
+    data, encoding
+        A file of the language's words to train on, one per line, or a local copy of ``"ptb"`` or
+        ``"text8"``; and the encoding of a file that is not UTF-8.
+    checkpoint
+        A file in which training is saved every 30 seconds, on Ctrl-C and at the end. If it
+        exists, training carries on from it. Without one, Ctrl-C saves to a new file.
+    settings
+        Any of the recipe's settings, such as ``hidden=3`` or ``optimizer="sgd"``.
+
+    Examples
+    --------
+    >>> run = train("anbn", cell="lstm", seeds=3, epochs=1000, progress=False)
+    >>> run.scores["train"]
+    array([1., 1., 1.])
+    """
+    planned = plan(
+        task, cell, rule, recipe=recipe, seed=seed, seeds=seeds, data_seed=data_seed, data=data,
+        encoding=encoding, **settings,
+    )  # fmt: skip
+    return planned.run(checkpoint, progress)
