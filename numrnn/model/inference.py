@@ -14,7 +14,7 @@ from numrnn.core.step import Step
 from numrnn.model.initialization import kind_of
 from numrnn.model.preconditions import check_width, language_of, task_of
 from numrnn.model.weights import Weights
-from numrnn.tasks.batch import rectangular
+from numrnn.tasks.batch import check_unmasked, rectangular
 
 
 def predict(model: Weights, given: str | ArrayLike) -> Array:
@@ -50,14 +50,10 @@ def trace(model: Weights, given: str | ArrayLike) -> Named:
 
 
 def accepts(model: Weights, word: str) -> bool | Array:
-    language = language_of(model)
     model.check_finite()
     if not isinstance(word, str):
         raise TypeError(f"accepts takes one string, not {type(word).__name__}.")
-    if word or language.boundary:
-        verdicts = accepts_each(model, [word])[:, 0]
-    else:
-        verdicts = np.ones(len(model), bool)  # no bracket is open, and no prediction is needed
+    verdicts = accepts_each(model, [word])[:, 0]
     return verdicts if model.is_ensemble else bool(verdicts[0])
 
 
@@ -65,10 +61,11 @@ def accepts_each(model: Weights, words: Sequence[str]) -> Array:
     """``(seeds, words)``: whether each network accepts each string."""
     language = language_of(model)
     pieces = ((ids, real, ids) for ids, real in language.windows(words))
-    return language.follows(
+    verdicts = language.follows(
         (ids, real, y.transpose(1, 3, 2, 0) > 0.5)
         for ids, real, _, y in stream(model, pieces, language.lengths(words).max())
     )
+    return np.broadcast_to(verdicts, (len(model), len(words))).copy()  # "" may need no step
 
 
 def stream(
@@ -132,6 +129,7 @@ def one_step(model: Weights, x: Any, state: ArrayLike | None) -> Step:
                 f"A step takes one symbol, not {x!r}. Choose from: {' '.join(alphabet)}"
             )
         x = alphabet.index(x)
+    check_unmasked("input or state", [x, state])
     inputs, is_batch = as_inputs(model, [x] if np.ndim(x) == 0 else np.asarray([x], float))
     net = Network(model)
     s = net.start(1)

@@ -58,6 +58,16 @@ def text_of(model: Weights) -> Text:
     return task
 
 
+def check_targets(model: Weights, targets: Array) -> None:
+    """Check that the model's outputs can come as near as they like to ``targets``."""
+    check_width("targets", targets, model.outputs)
+    if model.loss == "mse" and targets.dtype != bool and (targets.min() < 0 or targets.max() > 1):
+        raise ValueError(
+            f"The targets run from {targets.min().item()} to {targets.max().item()}, but the "
+            "outputs are sigmoids, which lie between 0 and 1. Scale the targets into that range."
+        )
+
+
 def check_width(name: str, sequences: Array, width: int) -> None:
     """Check that ids ``(batch, time)`` or vectors ``(batch, time, features)`` fit the model."""
     if sequences.ndim == 3 and sequences.shape[2] != width:

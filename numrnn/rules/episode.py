@@ -12,7 +12,7 @@ from numrnn.core.readout import Readout
 from numrnn.core.step import Step
 from numrnn.core.symbols import Symbols, add_outer_sums
 from numrnn.model import Model
-from numrnn.model.preconditions import check_width
+from numrnn.model.preconditions import check_targets, check_width
 from numrnn.rules.tape import record, tape_bytes
 from numrnn.tasks import Batch
 
@@ -122,4 +122,4 @@ def check_batch(model: Model, batch: Batch) -> None:
             "'mse' takes (batch, time, outputs), and 'cross-entropy' takes ids (batch, time)."
         )
     check_width("inputs", batch.inputs, model.inputs)
-    check_width("targets", batch.targets, model.outputs)
+    check_targets(model, batch.targets)

@@ -82,14 +82,13 @@ class Task(ABC):
 
     def lengths(self, words: Sequence[str]) -> Array:
         """The number of inputs in each string, the boundary included."""
-        lengths = np.array([len(word) for word in strings(words)], np.int64) + len(self.boundary)
-        if lengths.min() == 0:
-            raise ValueError("Nothing to read: give at least one string, of at least one symbol.")
-        return lengths
+        return np.array([len(word) for word in strings(words)], np.int64) + len(self.boundary)
 
     def encode(self, words: Sequence[str]) -> tuple[Array, Array]:
         """Ids ``(batch, time)``, padded with zeros, and lengths. Both include the boundary."""
         lengths = self.lengths(words)
+        if lengths.max() == 0:
+            raise ValueError("Nothing to read: give at least one string, of at least one symbol.")
         return self._window(words, lengths, 0, lengths.max())[0], lengths
 
     def windows(self, words: Sequence[str]) -> Iterator[tuple[Array, Array]]:
@@ -101,8 +100,9 @@ class Task(ABC):
 
     def pieces(self, words: Sequence[str]) -> Iterator[tuple[Array, Array, Array]]:
         """Ids, where they are real, and targets, in consecutive pieces: here, a single one."""
-        batch = self.batch(words)
-        yield batch.inputs, batch.mask, batch.targets
+        if self.lengths(words).any():
+            batch = self.batch(words)
+            yield batch.inputs, batch.mask, batch.targets
 
     def _window(
         self, words: Sequence[str], lengths: Array, start: int, stop: int

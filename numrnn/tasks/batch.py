@@ -20,8 +20,8 @@ class Batch:
     inputs
         Symbol ids ``(batch, time)``, or floats ``(batch, time, inputs)``.
     targets
-        ``(batch, time, outputs)`` for the "mse" loss, or ids ``(batch, time)`` for
-        "cross-entropy".
+        ``(batch, time, outputs)``, from 0 to 1, for the "mse" loss, or ids ``(batch, time)``
+        for "cross-entropy".
     lengths
         The number of real steps in each sequence. Whatever follows them is ignored.
     """
@@ -35,11 +35,15 @@ class Batch:
             raise ValueError(
                 f"inputs {inputs.shape} and targets {targets.shape} must agree in batch and time."
             )
+        check_unmasked("lengths", lengths)
         self.lengths = np.full(size, time) if lengths is None else np.array(lengths)
         if self.lengths.shape != (size,) or self.lengths.dtype.kind not in "iu":
             raise ValueError(f"lengths must be {size} whole numbers, one for each sequence.")
-        if self.lengths.min() < 1 or self.lengths.max() > time:
-            raise ValueError(f"lengths must lie between 1 and the number of steps, {time}.")
+        if self.lengths.min() < 0 or not 1 <= self.lengths.max() <= time:
+            raise ValueError(
+                f"The greatest of the lengths must lie between 1 and the number of steps, {time}, "
+                "and none may be negative."
+            )
         self.mask = np.arange(time) < self.lengths[:, None]
         """``(batch, time)``: true at real steps."""
         self.inputs = self._without_padding("inputs", inputs)
@@ -84,8 +88,22 @@ def like_lengths(
         start += len(chosen)
 
 
+def check_unmasked(name: str, given: object) -> None:
+    """Refuse masked entries, even inside lists: ``np.asarray`` would use what lies under them."""
+    if isinstance(given, list | tuple):
+        for item in given:
+            if not isinstance(item, int | float):
+                check_unmasked(name, item)
+    elif type(given) is not np.ndarray and np.ma.is_masked(given):
+        raise ValueError(
+            f"There are masked entries in the {name}, and numrnn does not read masks. Fill them "
+            "with .filled(value). To ignore the ends of sequences, give a Batch lengths=."
+        )
+
+
 def rectangular(name: str, given: ArrayLike) -> Array:
     """``given`` as an array."""
+    check_unmasked(name, given)
     try:
         return np.asarray(given)
     except ValueError:
