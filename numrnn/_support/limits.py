@@ -1,10 +1,10 @@
 """The largest requests that are taken, and the refusal of those that memory cannot hold."""
 
-import contextlib
-from pathlib import Path
+import sys
 from typing import Any
 
 from numrnn._support.arguments import whole_number
+from numrnn._support.containers import room_in_groups
 
 LIMITS = {
     "hidden": 16_384,
@@ -33,9 +33,12 @@ def check_fits(needed: float, what: str, remedy: str) -> None:
     """Raise MemoryError now, rather than let the system swap or end the process later."""
     if needed > ALWAYS_FITS and needed > (free := available_bytes()):
         raise MemoryError(
-            f"{what} would need about {needed / 2**30:,.1f} GiB, and {free / 2**30:,.1f} GiB is "
-            f"free. {remedy}"
+            f"{what} would need about {_size(needed)}, and {_size(free)} is free. {remedy}"
         )
+
+
+def _size(count: float) -> str:
+    return f"{count / 2**30:,.{1 if count >= 2**30 else 2}f} GiB"
 
 
 def available_bytes() -> int:
@@ -44,8 +47,9 @@ def available_bytes() -> int:
 
     process, room = psutil.Process(), [psutil.virtual_memory().available]
     used = process.memory_info()
-    if hasattr(psutil, "RLIMIT_AS") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-        room.append(cap - used.vms)
-    with contextlib.suppress(OSError, ValueError):  # hosted notebooks run under such a cap
-        room.append(int(Path("/sys/fs/cgroup/memory.max").read_bytes()) - used.rss)
+    if sys.platform == "linux":
+        for kind, taken in [(psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)]:
+            if (cap := process.rlimit(kind)[0]) > 0:
+                room.append(cap - taken)
+        room += room_in_groups(used.rss)
     return max(0, int(min(room)))

@@ -8,6 +8,7 @@ import numrnn
 from numrnn._support.arguments import parse_options, parse_value
 from numrnn.cells import CELLS
 from numrnn.cli import checking, reading, training
+from numrnn.cli.output import keep_letters
 from numrnn.course.marking import SECONDS
 from numrnn.experiments.demo import SEEDS
 from numrnn.plots.pages import KINDS
@@ -22,6 +23,7 @@ DEFAULT = "(default: %(default)s)"
 
 
 def build_parser() -> ArgumentParser:
+    keep_letters()  # before anything is printed, the help included
     parser = ArgumentParser(prog="numrnn", description="How recurrent networks learn to count.")
     parser.add_argument("--version", action="version", version=f"numrnn {numrnn.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -66,7 +68,7 @@ def _evaluate(sub: ArgumentParser) -> None:
 def _plot(sub: ArgumentParser) -> None:
     _model(sub)
     sub.add_argument("--seed", type=int, help="the network to trace")
-    sub.add_argument("--out", help="the picture to write (default: MODEL with the suffix .png)")
+    sub.add_argument("--out", help="the picture to write (default: MODEL.png, without any .npz)")
     formal = sub.add_argument_group("formal languages")
     formal.add_argument("--kind", help=f"{', '.join(KINDS)} or all (the default)")
     formal.add_argument("--word", help="the string to read (default: one of depth 12)")

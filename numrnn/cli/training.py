@@ -1,57 +1,65 @@
 """The commands that train. Each docstring is the command's help."""
 
 import json
+import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numrnn as nr
 from numrnn import experiments
 from numrnn._support.arguments import choose
-from numrnn._support.files import check_destination, make_folder
-from numrnn.cli.output import check_picture, show
+from numrnn._support.files import check_destination, discard, make_folder
+from numrnn.cli.output import check_apart, show, write_each
 from numrnn.course.widgets import STORED
 from numrnn.experiments import EXPERIMENTS
 from numrnn.experiments.demo import demo as run_demo
+from numrnn.plots.saving import check_film, check_picture, save_picture
 from numrnn.training.sweeps import KEYWORDS
 
 
 def demo(args: Namespace) -> None:
     """Train a GRU, an LSTM and an exact LSTM, and show how far each counts."""
-    check_picture(args.out)
-    if args.animation:
-        choose("format of film", Path(args.animation).suffix[1:], ["gif"])
-        check_destination(args.animation)
-    models = {name: make_folder(args.models) / file for name, file in STORED.items() if args.models}
+    folder = None if args.models is None else make_folder(args.models)
+    models = {name: str(folder / file) for name, file in STORED.items() if folder}
     for path in models.values():
         check_destination(path, args.overwrite)
+    check_picture(args.out)
+    if args.animation is not None:
+        check_film(args.animation)
+        check_apart("--animation", args.animation, args.out)
     result = run_demo(args.seeds, **({} if args.epochs is None else {"epochs": args.epochs}))
-    show(args, result, result.as_list())
-    result.figure().savefig(args.out, dpi=130)
-    for name, path in models.items():
-        result.networks[name].save(path, args.overwrite)
+    writers: dict[str, Callable[[str], object]] = {
+        path: partial(result.networks[name].save, overwrite=args.overwrite)
+        for name, path in models.items()
+    }
+    writers[args.out] = partial(save_picture, result.figure())
     if args.animation:
-        result.animate(args.animation)
-    written = filter(None, [args.out, args.animation, *map(str, models.values())])
-    print(f"\nWrote {', '.join(written)}", file=sys.stderr)
+        writers[args.animation] = result.animate
+    failures = write_each(writers)
+    show(args, result, result.as_list())
+    if failures:
+        raise OSError(" ".join(failures))
 
 
 def train(args: Namespace) -> None:
     """Train networks on a task, and print their scores."""
-    if args.out:
+    if args.out is not None:
         check_destination(args.out, args.overwrite)
-        for other in filter(None, [args.checkpoint, args.task, vars(args).get("data")]):
-            if Path(other).resolve() == Path(args.out).resolve():
-                raise ValueError(f"--out would replace {other}. They must be different files.")
+        check_apart("--out", args.out, args.checkpoint, args.task, vars(args).get("data"))
     checkpoint = args.checkpoint or (args.out and f"{args.out}.checkpoint")
     run = nr.train(**_keywords(args), checkpoint=checkpoint)
-    if args.out:
-        run.model.save(args.out, args.overwrite)
-        print(f"Wrote {args.out}", file=sys.stderr)
-        if not args.checkpoint:
-            Path(checkpoint).unlink(missing_ok=True)
+    save = partial(run.model.save, overwrite=args.overwrite)
+    failures = write_each({args.out: save} if args.out else {})
+    if args.out and not (failures or args.checkpoint):
+        discard(checkpoint)
     show(args, f"{run.recipe}\n\n{run}", run.as_dict())
+    if failures:
+        kept = f" Training is saved in {checkpoint}: run the same command again to finish."
+        raise OSError(failures[0] + kept * os.path.exists(checkpoint))
 
 
 def sweep(args: Namespace) -> int:

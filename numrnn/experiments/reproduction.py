@@ -4,12 +4,14 @@ import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from numrnn._support.arguments import choose
-from numrnn._support.files import FilePath, make_folder
+from numrnn._support.files import FilePath, check_destination, make_folder, write_csv, write_text
 from numrnn._support.tables import Table
 from numrnn.experiments import claims, fun, mali, ours, results
 from numrnn.experiments.experiment import SHARES
+from numrnn.plots.saving import save_picture
 from numrnn.training.sweeps import run_points
 
 EXPERIMENTS = mali.EXPERIMENTS | fun.EXPERIMENTS | ours.EXPERIMENTS
@@ -47,13 +49,18 @@ def reproduce(
         for point in experiment.points(scale)
     ]
     measure = functools.partial(experiment.measure, share=SHARES[scale])  # type: ignore[call-arg]
+    numbers = _numbers(name, make_folder(out), scale)
+    settings = numbers.with_suffix(".settings.csv")
+    for path in [numbers, settings, *_views(name, numbers).values()]:
+        check_destination(path)
     found = run_points(wanted, out, workers, scheduler, measure, progress)
     if failed := found.failed:
         raise ValueError(
             f"{len(failed)} runs failed. The first, {failed[0]['point']}: {failed[0]['error']}"
         )
-    results.write(found, _numbers(name, out, scale), experiment.series)
-    return redraw(name, out, scale)
+    rows = results.score_rows(found, experiment.series)
+    sheets = {settings: results.setting_rows(found), numbers: rows}
+    return _publish(name, results.from_rows(rows), _views(name, numbers), sheets)
 
 
 def redraw(name: str, out: FilePath = "results", scale: str = "usual") -> Reproduction:
@@ -62,22 +69,47 @@ def redraw(name: str, out: FilePath = "results", scale: str = "usual") -> Reprod
     numbers = _numbers(name, out, scale)
     if not numbers.is_file():
         raise FileNotFoundError(f"There is no {numbers} to draw from. Run the experiment first.")
-    make_folder(out)
-    experiment, found = EXPERIMENTS[name], results.read(numbers)
+    views = _views(name, numbers)
+    for path in views.values():
+        check_destination(path)
+    return _publish(name, results.read(numbers), views, {})
+
+
+def _publish(
+    name: str, found: results.Results, views: dict[str, Path], sheets: dict[Path, list[list[Any]]]
+) -> Reproduction:
+    """Write the CSV ``sheets`` and the ``views``. If that fails, the error holds the tables."""
+    experiment = EXPERIMENTS[name]
     tables = [experiment.table(found)] if experiment.table else []
     if verdicts := claims.verdicts(experiment.claims, found):
         tables.append(Table(claims.HEAD, verdicts))
     files = []
-    if tables:
-        files.append(numbers.with_suffix(".md"))
-        files[-1].write_text("\n\n".join(t.markdown() for t in tables) + "\n", encoding="utf-8")
-    if experiment.figure:
-        import matplotlib
+    try:
+        for path, rows in sheets.items():
+            write_csv(path, rows)
+        if tables:
+            files.append(views["table"])
+            write_text(files[-1], "\n\n".join(table.markdown() for table in tables) + "\n")
+        if experiment.figure:
+            import matplotlib
 
-        files.append(numbers.with_suffix(".png"))
-        with matplotlib.rc_context({"font.size": 12}):
-            experiment.figure(found).savefig(files[-1], dpi=110)
+            files.append(views["figure"])
+            with matplotlib.rc_context({"font.size": 12}):
+                save_picture(experiment.figure(found), files[-1], dpi=110)
+    except OSError as error:
+        advice = f"{error} The runs are kept, so another try will train nothing."
+        raise OSError("\n\n".join([advice, *map(repr, tables)])) from error
     return Reproduction(name, tables, files)
+
+
+def _views(name: str, numbers: Path) -> dict[str, Path]:
+    """Where the experiment's table and figure go, for those that it has."""
+    experiment, views = EXPERIMENTS[name], {}
+    if experiment.table or experiment.claims:
+        views["table"] = numbers.with_suffix(".md")
+    if experiment.figure:
+        views["figure"] = numbers.with_suffix(".png")
+    return views
 
 
 def _numbers(name: str, out: FilePath, scale: str) -> Path:

@@ -3,12 +3,11 @@
 import csv
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from numrnn._support.files import write_csv
+from numrnn._support.files import FilePath
 from numrnn.core.arrays import Array, Named
 from numrnn.training import Sweep
 
@@ -70,30 +69,41 @@ class Results:
         return np.array(list(points)), np.array(list(points.values()))
 
 
-def write(found: Sweep, path: Path, series: Sequence[str]) -> None:
-    """Write the scores to ``path``, and every run's full settings and versions beside it."""
+def score_rows(found: Sweep, series: Sequence[str]) -> list[list[Any]]:
+    """A heading, and a row for each score of each run."""
     records = found.records
     factors = list(
         {k: None for record in records for k in record["point"] if k not in _NOT_FACTORS}
     )
-    settings = list(records[0]["settings"])
     scores = [
         [number, *(record["point"].get(k, "") for k in factors), name, *map(_rounded, values)]
         for number, record in enumerate(records)
         for name, values in record["scores"].items()
         if not name.rpartition(" ")[2].isdigit() or name.rpartition(" ")[0] in series
     ]
-    write_csv(
-        path, [["run", *factors, "score", *(f"seed {k}" for k in records[0]["seeds"])], *scores]
-    )
+    return [["run", *factors, "score", *(f"seed {k}" for k in records[0]["seeds"])], *scores]
+
+
+def setting_rows(found: Sweep) -> list[list[Any]]:
+    """A heading, and every run's full settings and versions."""
+    records = found.records
+    settings = list(records[0]["settings"])
     details = [[n, *map(r["settings"].get, settings), r["diverged"]] for n, r in enumerate(records)]
-    write_csv(path.with_suffix(".settings.csv"), [["run", *settings, "diverged"], *details])
+    return [["run", *settings, "diverged"], *details]
 
 
-def read(path: Path) -> Results:
-    """The scores that :func:`write` wrote."""
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        head, *rows = csv.reader(file)
+def read(path: FilePath) -> Results:
+    """The scores in a CSV file of :func:`score_rows`."""
+    try:
+        with open(path, newline="", encoding="utf-8-sig") as file:
+            return from_rows([row for row in csv.reader(file) if any(row)])
+    except (ValueError, IndexError, csv.Error) as error:
+        raise ValueError(f"{path} is not as numrnn wrote it. Run the experiment again.") from error
+
+
+def from_rows(table: Sequence[Sequence[Any]]) -> Results:
+    """The scores in :func:`score_rows`."""
+    head, *rows = [[*map(str, row)] for row in table]
     at, runs = head.index("score"), dict[str, Measured]()
     for row in rows:
         factors = {name: value for name, value in zip(head[1:at], row[1:at]) if value}

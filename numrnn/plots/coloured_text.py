@@ -8,6 +8,7 @@ import numpy as np
 
 from numrnn.analysis.counting import traced
 from numrnn.model import Model
+from numrnn.plots.lettering import drawable, families
 from numrnn.plots.style import axes, checked_units, colour_bar
 
 if TYPE_CHECKING:
@@ -44,15 +45,18 @@ def text(
     image = ax.imshow(
         grid, cmap="coolwarm", vmin=low, vmax=high, aspect="auto", interpolation="nearest"
     )
-    for symbol, (row, column) in zip(text, places):
-        shown = "¶" if symbol == "\n" else symbol if symbol.isprintable() else " "
+    visible = "".join(
+        "¶" if symbol == "\n" else symbol if symbol.isprintable() else " "
+        for symbol in text[: len(places)]
+    )
+    for shown, (row, column) in zip(drawable(ax.figure, visible, "monospace"), places):
         ax.text(
             column,
             row,
             shown,
             ha="center",
             va="center",
-            family="monospace",
+            family=families("monospace"),
             fontsize=9,
             parse_math=False,
             in_layout=False,

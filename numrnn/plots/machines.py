@@ -11,6 +11,7 @@ from numrnn.analysis.counting import traced
 from numrnn.cells import StackRNN, cell_name
 from numrnn.model import Model
 from numrnn.model.preconditions import check_single, language_of
+from numrnn.plots.lettering import drawable
 from numrnn.plots.style import GREY, PALETTE, SHADE, axes, colour_bar, label_inputs
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def machine(network: Model, ax: Axes | None = None) -> Axes:
 
     def node(x: float, y: float, text: str, fill: str) -> None:
         box = {"boxstyle": "round,pad=0.35", "facecolor": fill, "edgecolor": GREY}
+        text = drawable(ax.figure, text)
         ax.text(x, y, text, ha="center", va="center", bbox=box, fontsize=9, parse_math=False)
 
     for k, (symbol, y) in enumerate(zip(alphabet, symbols)):

@@ -13,6 +13,7 @@ from numrnn.cells import StackRNN, cell_name
 from numrnn.model import Model
 from numrnn.model.preconditions import language_of, network_of, task_of, text_of
 from numrnn.plots.coloured_text import text as coloured
+from numrnn.plots.lettering import drawable
 from numrnn.plots.machines import machine, stack
 from numrnn.plots.performance import accuracy
 from numrnn.plots.traces import gates, path, states
@@ -71,9 +72,8 @@ def sheet(
         else:
             _TRACES[each](network, word, ax=ax)
     title = f"{cell_name(model.cell)} on {task.name}"
-    figure.suptitle(
-        title + f", traces of seed {network.seeds[0]}" * (kind != "accuracy"), parse_math=False
-    )
+    title += f", traces of seed {network.seeds[0]}" * (kind != "accuracy")
+    figure.suptitle(drawable(figure, title), parse_math=False)
     return figure
 
 

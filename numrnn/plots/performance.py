@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 BINS = 40
+MOST_COUNTED = 600
+"""How many of a counted language's words are drawn. All of them would take the square of max_n."""
 
 
 def accuracy(model: Model, words: Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
@@ -48,7 +50,8 @@ def accuracy(model: Model, words: Sequence[str] | None = None, ax: Axes | None =
 
 def _test_words(task: Task, longest_seen: int) -> list[str]:
     if isinstance(task, CountedLanguage):
-        return [task.word(n) for n in range(1, 12 * task.max_n + 1)]
+        largest = 12 * task.max_n
+        return [task.word(n) for n in range(1, largest + 1, -(-largest // MOST_COUNTED))]
     if isinstance(task, SampledLanguage):
         return (
             task.sample(3000, longest_seen + 1, 10 * longest_seen, rng=0)

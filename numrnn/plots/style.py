@@ -7,6 +7,7 @@ from numrnn._support.arguments import several
 from numrnn.cells import cell_name
 from numrnn.model import Model
 from numrnn.model.preconditions import task_of
+from numrnn.plots.lettering import drawable
 from numrnn.rules import RULES
 
 if TYPE_CHECKING:
@@ -62,7 +63,8 @@ def label_inputs(axis: "Axis", model: Model, word: str, label: str | None = None
     """Mark a time axis with the symbols that were read, if there is room."""
     inputs = task_of(model).boundary + word
     if len(inputs) <= MOST_LABELS:
-        axis.set_ticks(range(len(inputs)), list(inputs), fontsize=8, parse_math=False)
+        symbols = list(drawable(axis.figure, inputs))
+        axis.set_ticks(range(len(inputs)), symbols, fontsize=8, parse_math=False)
         axis.set_tick_params(length=0)
     axis.set_label_text(label or ("input" if len(inputs) <= MOST_LABELS else "step"))
 
@@ -87,7 +89,7 @@ def legend(ax: "Axes", *others: "Axes") -> None:
         frameon=False, fontsize="small", borderaxespad=0.1, columnspacing=1, handlelength=1.5,
     )  # fmt: skip
     for text in box.get_texts():
-        text.set_parse_math(False)
+        text.set(text=drawable(ax.figure, text.get_text()), parse_math=False)
 
 
 def colour_bar(ax: "Axes", image: Any, **options: Any) -> None:

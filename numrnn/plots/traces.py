@@ -12,6 +12,7 @@ import numpy as np
 from numrnn.analysis.counting import counting_unit, traced
 from numrnn.model import Model
 from numrnn.model.preconditions import check_single, language_of, task_of
+from numrnn.plots.lettering import drawable
 from numrnn.plots.style import (
     GREY,
     PALETTE,
@@ -95,7 +96,7 @@ def path(model: Model, word: str, units: Sequence[int] = (0, 1), ax: Axes | None
         seen[symbol] += 1
         if not (np.abs(scaled[placed] - scaled[t]) < 1).all(axis=1).any():
             placed.append(t)
-            label = symbol if symbol == task.boundary else f"{symbol}{seen[symbol]}"
+            label = drawable(ax.figure, symbol) + str(seen[symbol]) * (symbol != task.boundary)
             ax.annotate(
                 label, points[t], (4, 3), textcoords="offset points", fontsize=8, parse_math=False
             )

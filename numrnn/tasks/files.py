@@ -1,12 +1,19 @@
 """Users' own files."""
 
+import codecs
+import io
 from collections.abc import Iterator
+from typing import IO
 
 from numrnn._support.files import FilePath, as_path
 from numrnn.tasks.base import Task, abbreviate
 from numrnn.tasks.language import Language
 
 CHARACTERS_PER_CHUNK = 2**22
+ADVICE = "Name its encoding with --encoding or encoding=, such as cp1252 or utf-16."
+
+# Bytes that cannot be decoded become NUL. No text holds that, but UTF-16 read as UTF-8 does.
+codecs.register_error("numrnn.nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
 
 
 def read_chunks(path: FilePath, encoding: str | None = None) -> Iterator[str]:
@@ -14,24 +21,35 @@ def read_chunks(path: FilePath, encoding: str | None = None) -> Iterator[str]:
 
     A byte-order mark and the line ends at the very end are left out, since editors differ in them.
     """
-    encoding = encoding or "utf-8"
-    advice = "Name its encoding with --encoding or encoding=, such as cp1252 or utf-16."
+    with as_path(path).open("rb") as file:
+        yield from decode_chunks(file, str(path), encoding or "utf-8")
+
+
+def decode_chunks(raw: IO[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
+    """What :func:`read_chunks` gives, from an open file that errors call ``name``."""
     try:
-        with as_path(path).open(encoding=encoding) as file:
+        with io.TextIOWrapper(raw, encoding, "numrnn.nul") as file:
             chunk = file.read(CHARACTERS_PER_CHUNK + 1).removeprefix("\ufeff")
-            line_ends = ""
+            line_ends, line, column = "", 1, 1
             while chunk:
-                if "\0" in chunk:  # UTF-16 without its mark, or no text at all
-                    raise UnicodeError
+                good, bad, rest = chunk.partition("\0")
+                line += good.count("\n")
+                column = len(good) - good.rindex("\n") if "\n" in good else column + len(good)
+                if bad:
+                    cut = "It may have been cut inside its last character. If not: "
+                    raise ValueError(
+                        f"{name} is not {encoding.upper()} text at line {line}, column {column}. "
+                        f"{'' if rest or file.read(1) else cut}{ADVICE}"
+                    )
                 if text := chunk.rstrip("\n"):
                     yield line_ends + text
                     line_ends = ""
                 line_ends += chunk[len(text) :]
                 chunk = file.read(CHARACTERS_PER_CHUNK)
-    except UnicodeError as error:
-        raise ValueError(f"{path} is not {encoding.upper()} text. {advice}") from error
+    except UnicodeError as error:  # UTF-16 and UTF-32 insist on their mark
+        raise ValueError(f"{name} is not {encoding.upper()} text at line 1. {ADVICE}") from error
     except LookupError as error:
-        raise ValueError(f"Unknown encoding {encoding!r} for {path}. {advice}") from error
+        raise ValueError(f"Unknown encoding {encoding!r} for {name}. {ADVICE}") from error
 
 
 def read_words(
