@@ -51,6 +51,7 @@ def jupyterlab(folder):
         server.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(BROWSER is None, reason="no browser")
 def test_the_demo_follows_the_slider_and_the_text(tmp_path):
     shutil.copy(notebooks.HERE / "demo.ipynb", tmp_path)

@@ -26,6 +26,7 @@ runpy.run_module("numrnn", run_name="__main__")
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_copy_runs_the_demo(tmp_path, route):
     source, site = tmp_path / "source", tmp_path / "site"

@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 
 import numrnn as nr
+from numrnn._support import limits
+from numrnn.cli import main
 from numrnn.core.network import Network
 from numrnn.rules.tape import tape_bytes
+from numrnn.training import feeds
+from numrnn.training.feeds import Strings
 
 
 @pytest.mark.parametrize(
@@ -63,6 +67,36 @@ def test_under_a_memory_cap_each_request_is_refused_with_an_estimate():
     assert (small, done.returncode) == ("2", 2)
     assert "GiB is free" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "anbn --max-n 10000",
+        "anbncn --max-n 8000 --rule rtrl",
+        "anbn:max_n=9000 --recipe paper",
+        "copy:delay=100000",
+        "copy:delay=100000,length=8 --rule uoro",
+    ],
+)
+def test_long_strings_are_refused_before_they_are_encoded(command, monkeypatch, capsys):
+    monkeypatch.setattr(limits, "available_bytes", lambda: 2**30)
+    monkeypatch.setattr(Strings, "_encoded", property(lambda _: pytest.fail("it was encoded")))
+    assert main(["train", *command.split()]) == 2
+    assert "would need about" in capsys.readouterr().err
+    nr.tasks.generated_task.cache_clear()
+
+
+@pytest.mark.parametrize("name", ["anbn:max_n=2000", "copy:delay=5000"])
+def test_the_estimate_for_a_training_set_is_near_its_true_peak(name, monkeypatch):
+    estimates = []
+    monkeypatch.setattr(feeds, "check_fits", lambda needed, *_: estimates.append(needed))
+    feed = Strings(nr.get_task(name), nr.Recipe(), 0)
+    tracemalloc.start()
+    feed.targets()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0.9 < estimates[0] / peak < 1.5
 
 
 @pytest.mark.parametrize("cell", nr.cells.CELLS)

@@ -57,6 +57,9 @@ class _Transfer:
                 if answers and answers[-1].status_code in (401, 403, 404, 407):
                     raise OSError(self.complaint) from error  # asking again would change nothing
                 raise ValueError(self.complaint) from error
+            finally:
+                for answer in answers:
+                    answer.close()
             size = file.tell()
             file.seek(0)
             start = file.read(1000)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from numrnn._support.arguments import whole_number
-from numrnn._support.limits import limited
+from numrnn._support.limits import check_fits, limited
 from numrnn.core.arrays import Array
 from numrnn.tasks.base import Task
 
 SHARES = {"train": 0.8, "validation": 0.1, "test": 0.1}
 MOST_WORDS = 10_000
+BYTES_PER_SYMBOL = 9  # as text, as an id and as a target
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ class Copy(Task):
         )
         ends = np.round(np.cumsum(list(SHARES.values())) * len(codes)).astype(int)
         chosen = dict(zip(SHARES, np.split(codes, ends)))[name]
+        check_fits(
+            BYTES_PER_SYMBOL * len(chosen) * (self.delay + 2 * self.length),
+            f"The set {name!r}, of {len(chosen):,} strings with a delay of {self.delay:,},",
+            "Use a shorter delay.",
+        )
         digits = chosen[:, None] // self.letters ** np.arange(self.length) % self.letters
         rest = "." * self.delay + "?" * self.length
         return ["".join(self.alphabet[2 + digit] for digit in row) + rest for row in digits]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from numrnn._support.limits import check_fits
 from numrnn.core.arrays import Array
 from numrnn.core.network import Network
 from numrnn.core.readout import Readout
@@ -55,19 +56,37 @@ class Strings(Feed):
 
     def __init__(self, task: Task, recipe: Recipe, data_seed: int) -> None:
         self.task, self.recipe, self.data_seed = task, recipe, data_seed
-        words = sorted(task.words("train", data_seed), key=len)
-        if isinstance(task, Language):
-            task.check_definitions(data_seed)
-        # The words are kept end to end, since one long word would make padding them all costly.
-        groups = [task.batch(some[::-1]) for _, some in like_lengths(words[::-1])][::-1]
-        self.ids = np.concatenate([each.inputs[each.mask] for each in groups])
-        self._targets = np.concatenate([each.targets[each.mask] for each in groups])
-        self.lengths = np.concatenate([each.lengths for each in groups])
+        self.words = words = sorted(task.words("train", data_seed), key=len)
+        self.lengths = task.lengths(words)
         self._starts = np.cumsum(self.lengths) - self.lengths
         self.size = min(recipe.batch_size, len(words))
         self.per_epoch = -(-len(words) // self.size)
         self.positions = self.size * int(self.lengths[-1])
         self._dealt: dict[int, list[Array]] = {}
+
+        # Each symbol and its target are held three times on their way into one array.
+        one, symbols = task.batch(next(filter(None, words), "")), int(self.lengths.sum())
+        check_fits(
+            3 * max(symbols, self.positions) * (one.inputs.itemsize + one.targets[0, 0].nbytes),
+            f"Training on {symbols:,} symbols",
+            "Use fewer or shorter strings, as with a smaller max_n or delay.",
+        )
+
+    @cached_property
+    def _encoded(self) -> tuple[Array, Array]:
+        """Ids and targets. They are slow to make, so they wait until training is known to fit."""
+        if isinstance(self.task, Language):
+            self.task.check_definitions(self.data_seed)
+        # The words are kept end to end, since one long word would make padding them all costly.
+        groups = [self.task.batch(some[::-1]) for _, some in like_lengths(self.words[::-1])][::-1]
+        return (
+            np.concatenate([each.inputs[each.mask] for each in groups]),
+            np.concatenate([each.targets[each.mask] for each in groups]),
+        )
+
+    @property
+    def ids(self) -> Array:  # type: ignore[override]
+        return self._encoded[0]
 
     def batch(self, number: int, progress: float) -> Batch:
         if progress < self.recipe.curriculum:
@@ -92,7 +111,7 @@ class Strings(Feed):
         places = self._starts[chosen, None] + np.minimum(
             np.arange(lengths.max()), lengths[:, None] - 1
         )
-        return Batch(self.ids[places], self._targets[places], lengths)
+        return Batch(self.ids[places], self.targets()[places], lengths)
 
     def _deal(self, epoch: int) -> list[Array]:
         rng = np.random.default_rng([self.data_seed, epoch])
@@ -105,7 +124,7 @@ class Strings(Feed):
         ]
 
     def targets(self) -> Array:
-        return self._targets
+        return self._encoded[1]
 
     def validation_loss(self, model: Model) -> Array | None:
         if "validation" not in self.task.sets:
