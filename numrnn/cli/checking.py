@@ -1,5 +1,6 @@
 """The commands that check code: cells, and students' answers."""
 
+import signal
 from argparse import Namespace
 
 import numrnn as nr
@@ -10,7 +11,11 @@ from numrnn.course import marking
 
 def mark(args: Namespace) -> None:
     """Mark the exercises in a folder of notebooks. This runs the students' code."""
-    table = marking.mark(args.folder, args.out, args.seconds, args.overwrite)
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up, as after Ctrl-C
+    try:
+        table = marking.mark(args.folder, args.out, args.seconds, args.overwrite)
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     listing = [dict(zip(["name", "passed", "note"], row)) for row in table.rows]
     show(args, f"{table}\nWrote {args.out}", listing)
 
