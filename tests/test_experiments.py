@@ -22,7 +22,10 @@ def out(tmp_path_factory):
     return tmp_path_factory.mktemp("experiments")
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.slow] * (name != "fun-anbn")) for name in EXPERIMENTS],
+)
 def test_every_experiment_runs_at_a_tiny_size(name, out):
     made = reproduce(name, out, "tiny", workers=1, progress=False)
     assert made.files

@@ -22,7 +22,7 @@ def test_undecodable_bytes_are_placed(tmp_path, monkeypatch, encoding, junk, chu
     for ending in ("\n", "\r\n", "\r"):
         lines = ["天a" * rng.integers(40) for _ in range(rng.integers(1, 150))]
         path.write_bytes(ending.join(lines).encode(encoding) + junk + "a b".encode(encoding))
-        place = f"at line {len(lines)}, column {len(lines[-1]) + 1}. Name"
+        place = f"at line {len(lines)}, column {len(lines[-1]) + 1}. It may be damaged"
         with pytest.raises(ValueError, match=f"file.txt is not {encoding.upper()} text {place}"):
             list(read_chunks(path, encoding))
 

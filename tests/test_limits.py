@@ -87,6 +87,17 @@ def test_long_strings_are_refused_before_they_are_encoded(command, monkeypatch, 
     nr.tasks.generated_task.cache_clear()
 
 
+@pytest.mark.parametrize("command", ["train", "train dyck1 --data", "eval m.npz"])
+def test_a_huge_file_is_refused_unread(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(limits, "available_bytes", lambda: 2**26)
+    nr.Model("lstm", task=nr.tasks.Text("text", "ab"), hidden=2).save("m.npz")
+    with open("huge.txt", "wb") as file:
+        file.truncate(2**26)
+    assert main([*command.split(), "huge.txt"]) == 2
+    assert "Reading huge.txt would need about" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("name", ["anbn:max_n=2000", "copy:delay=5000"])
 def test_the_estimate_for_a_training_set_is_near_its_true_peak(name, monkeypatch):
     estimates = []

@@ -30,7 +30,9 @@ def check_destination(path: FilePath, overwrite: bool = True) -> None:
     if os.path.isdir(file) or not os.path.basename(path):
         raise IsADirectoryError(f"{file} is a folder. Name a file inside it.")
     if not os.path.isdir(file.parent):
-        raise FileNotFoundError(f"Cannot write {file}: the folder {file.parent} is missing.")
+        raise FileNotFoundError(
+            f"Cannot write {file}: the folder {file.parent} is missing or read-only."
+        )
     if os.path.exists(file) and not overwrite:
         raise FileExistsError(
             f"{file} exists. Choose another name, or use overwrite=True or --overwrite."

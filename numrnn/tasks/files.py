@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from typing import IO
 
 from numrnn._support.files import FilePath, as_path
+from numrnn._support.limits import check_fits
 from numrnn.tasks.base import Task, abbreviate
 from numrnn.tasks.language import Language
 
 CHARACTERS_PER_CHUNK = 2**22
+COPIES_OF_WHOLE = 10  # the text, and then its lines or the arrays on the way to its ids
 ADVICE = "Name its encoding with --encoding or encoding=, such as cp1252 or utf-16."
 
 # Bytes that cannot be decoded become NUL. No text holds that, but UTF-16 read as UTF-8 does.
@@ -25,6 +27,17 @@ def read_chunks(path: FilePath, encoding: str | None = None) -> Iterator[str]:
         yield from decode_chunks(file, str(path), encoding or "utf-8")
 
 
+def read_whole(path: FilePath, encoding: str | None = None) -> str:
+    """All the chunks as one string."""
+    check_size(path, COPIES_OF_WHOLE)
+    return "".join(read_chunks(path, encoding))
+
+
+def check_size(path: FilePath, copies: int) -> None:
+    """Check that memory can hold so many times the file's size."""
+    check_fits(copies * as_path(path).stat().st_size, f"Reading {path}", "Use a part of it.")
+
+
 def decode_chunks(raw: IO[bytes], name: str, encoding: str = "utf-8") -> Iterator[str]:
     """What :func:`read_chunks` gives, from an open file that errors call ``name``."""
     try:
@@ -36,10 +49,14 @@ def decode_chunks(raw: IO[bytes], name: str, encoding: str = "utf-8") -> Iterato
                 line += good.count("\n")
                 column = len(good) - good.rindex("\n") if "\n" in good else column + len(good)
                 if bad:
-                    cut = "It may have been cut inside its last character. If not: "
+                    cause = (
+                        "It may be damaged there, or hold a NUL."
+                        if rest or file.read(1)
+                        else "It may have been cut inside its last character."
+                    )
                     raise ValueError(
                         f"{name} is not {encoding.upper()} text at line {line}, column {column}. "
-                        f"{'' if rest or file.read(1) else cut}{ADVICE}"
+                        f"{cause} If not: {ADVICE}"
                     )
                 if text := chunk.rstrip("\n"):
                     yield line_ends + text
@@ -59,7 +76,7 @@ def read_words(
 
     With ``only_words``, each has to be in the language, as strings to train on do.
     """
-    lines = "".join(read_chunks(path, encoding)).split("\n")
+    lines = read_whole(path, encoding).split("\n")
     numbered = {number: word for number, line in enumerate(lines, 1) if (word := line.rstrip())}
     if not numbered:
         raise ValueError(f"{path} holds no strings. Give one per line.")
