@@ -121,16 +121,17 @@ def test_which_lessons_a_notebook_answers(code, title, checked, right, lessons):
 
 def test_cells_that_fail_or_ask_for_something_cost_nothing(marks):
     failing = ["input()", "exit()", "raise SystemExit", "raise KeyboardInterrupt", "x = (", "1 / 0"]
-    leaves = "def is_balanced(word):\n    raise SystemExit\ncheck(is_balanced)"
+    leaves = "def is_balanced(word):\n    raise KeyboardInterrupt\ncheck(is_balanced)"
+    errors = "cells that raised an error: 7"
     cells = ["%matplotlib inline", f"%%time\n{CHECKED[0]}", leaves, *failing]
     assert marks([*cells, f"open('absent')\n{TARGETS}"]) == [
-        ("101", "cells that raised an error: 7")
+        ("101", f"the check of is_balanced broke off with KeyboardInterrupt; {errors}")
     ]
 
 
 @pytest.mark.slow
 def test_an_endless_answer_costs_only_its_own_mark(marks):
-    on_long_words = "def depths(word):\n    while len(word) > 2: pass\n    return [1, 0]"
+    on_long_words = DEPTHS.replace("    return", "    while len(word) > 2: pass\n    return")
     cell = f"{on_long_words}\ndepths('()')\ncheck(depths)\n{CHECKED[1]}"
     assert marks([CHECKED[0], cell, TARGETS], seconds=1) == [
         ("011", "depths stopped after 1 seconds")

@@ -52,6 +52,7 @@ class Kernel:
         self.answers = Answers(exercises)
         self.checked: set[str] = set()
         self.failed_cells: set[int] = set()
+        self.notes: list[str] = []
 
     def run(self, cells: list[str]) -> None:
         statements = [each for k, cell in enumerate(cells, 1) for each in self._parse(cell, k)]
@@ -70,8 +71,9 @@ class Kernel:
         for name in [name for name, answer in self.answers.items() if not answer.right]:
             self._try(name, "at the end")
         right = [name for name, answer in self.answers.items() if answer.right]
-        errors = len(self.failed_cells)
-        self._report(result={"right": right, "checked": [*self.checked], "errors": errors})
+        if self.failed_cells:
+            self.notes.append(f"cells that raised an error: {len(self.failed_cells)}")
+        self._report(result={"right": right, "checked": [*self.checked], "notes": self.notes})
 
     def check(self, answer: Any, *_: Any, **__: Any) -> Verdict:
         """What the notebook gets as ``check``. The inputs are the usual ones, whatever it asks."""
@@ -109,8 +111,11 @@ class Kernel:
         verdict = Verdict(False, f"✗ {name} gave no result.")
         if self._begin([place, name]):
             answer = self.answers[name]
-            with contextlib.suppress(BaseException):  # exit() too
+            _seed_everything()  # so that the cells before it make no difference
+            try:
                 verdict = check(answer.code)
+            except BaseException as error:  # the checker may be at fault, so the teacher is told
+                self.notes.append(f"the check of {name} broke off with {type(error).__name__}")
             answer.right = bool(verdict)
         else:
             del self.answers[name]  # so as not to wait for it again at the end

@@ -32,8 +32,7 @@ class Outcome:
 
     right: list[str]
     checked: list[str]
-    errors: int
-    stops: list[str]
+    notes: list[str]
 
 
 class Stopped(Exception):
@@ -52,7 +51,8 @@ def run(cells: list[str], exercises: list[str], seconds: float) -> Outcome:
             step, fate = stop.args
             stopped[step] = f"{step[1]} {fate}"
         else:
-            return Outcome(**result, stops=list(dict.fromkeys(stopped.values())))
+            notes = dict.fromkeys([*stopped.values(), *result["notes"]])
+            return Outcome(result["right"], result["checked"], list(notes))
 
 
 @contextlib.contextmanager

@@ -80,9 +80,7 @@ def _row(notebook: Notebook, seconds: float) -> Row:
     outcome = run(notebook.cells, exercises_of(notebook.possible_lessons()), seconds)
     lessons = notebook.lessons(outcome.checked, outcome.right)
     marks = {name: int(name in outcome.right) for name in exercises_of(lessons)}
-    notes = ["no exercises found"] * (not marks)
-    notes += [f"cells that raised an error: {outcome.errors}"] * bool(outcome.errors)
-    return Row(marks, "; ".join([*notes, *outcome.stops]))
+    return Row(marks, "; ".join(["no exercises found"] * (not marks) + outcome.notes))
 
 
 def _write(out: FilePath, rows: Mapping[str, Row]) -> None:
