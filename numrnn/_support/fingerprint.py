@@ -1,138 +1,141 @@
 """A checksum of the code behind a result, so that an edit never reuses an old one."""
 
-import contextlib
-import dis
-import functools
 import hashlib
-import importlib
-import pickle
+import io
+import platform
+import random
 import sys
 import types
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import cloudpickle  # type: ignore[import-untyped]
 import numpy as np
 
+from numrnn._support.version import __version__
+
 _ONLY_SHOWS = ("cli", "course", "experiments", "plots")
-_BOOKKEEPING = {
-    "__abstractmethods__", "__annotate_func__", "__annotations__", "__annotations_cache__",
-    "__dataclass_fields__", "__dataclass_params__", "__dict__", "__doc__", "__firstlineno__",
-    "__module__", "__slotnames__", "__static_attributes__", "__weakref__", "_abc_impl", "_made",
-}  # fmt: skip
+_CHANGE_IN_USE = (list, dict, set, np.random.Generator, np.random.RandomState, random.Random)
 
 
-def fingerprint(*things: object) -> str:
-    """A checksum of these objects' values and code, and of all that their code names.
+def fingerprint(*things: object, state: bool = True) -> str:
+    """A checksum of these objects' values and code, and of the globals and closures that it uses.
 
-    It reads compiled code, since a class in a notebook has no file. It stops at numrnn's own
-    code, which ``LIBRARY`` covers, and at the first file of any other installed package.
+    Without ``state``, it leaves out the variables that hold lists, dicts, sets and random
+    generators, since caches and logs change while the code stays the same.
     """
-    return _digest(_describe(things, {}))
+    _Describer(file := io.BytesIO(), state).dump(things)
+    return _digest(file.getvalue())
 
 
-def _digest(texts: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
+def is_users(thing: object) -> bool:
+    """Whether this is an instance of a class that numrnn does not define."""
+    return thing is not None and not type(thing).__module__.startswith("numrnn.")
 
 
-def _describe(thing: Any, seen: dict[int, object]) -> Iterator[str]:
-    if thing is None or isinstance(thing, str | bytes | int | float | complex | range | np.generic):
-        yield repr(thing)
-    elif isinstance(thing, np.ndarray):
-        yield f"{thing.dtype}{thing.shape}{hashlib.sha256(thing.tobytes()).hexdigest()}"
-    elif isinstance(thing, set | frozenset):
-        yield from sorted(map(fingerprint, thing))
-    elif isinstance(thing, tuple):
-        yield f"{len(thing)} items"
-        for item in thing:
-            yield from _describe(item, seen)
-    elif id(thing) in seen:
-        yield f"as {list(seen).index(id(thing))}"
-    else:
-        seen[id(thing)] = thing
-        yield from _describe(_parts(thing), seen)
-        if not isinstance(thing, type | types.FunctionType):
-            del seen[id(thing)]  # two equal values count the same as one that is used twice
+class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles a user's code by value, without what differs from one process to the next.
+
+    That is line numbers, class ids, the order of sets, and which equal values are one object.
+    The pickle is never loaded.
+    """
+
+    def __init__(self, file: io.BytesIO, state: bool) -> None:
+        super().__init__(file)
+        self.state = state
+
+    def persistent_id(self, thing: Any) -> Any:
+        if isinstance(thing, str | bytes | np.generic):
+            return bytearray(ascii(thing), "ascii")
+        if isinstance(thing, set | frozenset):
+            return sorted(fingerprint(item, state=self.state) for item in thing)
+        if type(thing) is np.ndarray and thing.dtype != object:
+            return [str(thing.dtype), thing.shape, _digest(thing.tobytes())]
+        if isinstance(thing, types.CodeType):
+            return [thing.co_code, thing.co_consts, thing.co_names]
+        return list(thing) if type(thing) is tuple else None
+
+    def reducer_override(self, thing: Any) -> Any:
+        # As the state of an empty object, the parts may refer back to the whole.
+        return NotImplemented if thing is object else (object, (), self._parts(thing))
+
+    def _parts(self, thing: Any) -> Any:
+        if isinstance(thing, types.ModuleType):
+            return self._variables(vars(thing)) if _is_editable(thing.__name__) else thing.__name__
+        if isinstance(thing, types.FunctionType) and _is_editable(
+            thing.__globals__.get("__name__")
+        ):
+            return self._function(thing)
+        if isinstance(thing, type) and _is_editable(thing.__module__):
+            names = {k: v for base in thing.__mro__[::-1] for k, v in vars(base).items()}
+            return thing.__name__, thing.__bases__, self._variables(names)
+        if isinstance(thing, type | types.FunctionType):  # a library's, perhaps around a user's
+            return thing.__module__, thing.__qualname__, vars(thing).get("__wrapped__")
+        attributes = getattr(thing, "__dict__", {})
+        if _has_only_attributes(type(thing)):
+            return type(thing), self._variables(attributes)
+        try:
+            reduce = self.dispatch_table.get(type(thing))
+            parts = reduce(thing) if reduce else thing.__reduce_ex__(4)
+        except Exception:  # such as a lock or an open file
+            return type(thing)
+        if isinstance(parts, str):  # a global, by name
+            return parts, attributes.get("__wrapped__")
+        return *parts[:3], *(list(items or ()) for items in parts[3:5])
+
+    def _function(self, function: types.FunctionType) -> Any:
+        code, cells = function.__code__, function.__closure__
+        constants = [c for c in code.co_consts if c is not None and c != function.__doc__]
+        nameless = types.FunctionType(code, function.__globals__, closure=cells)
+        _, used = super().reducer_override(nameless)[2]  # cloudpickle finds the globals
+        enclosed = zip(code.co_freevars, cells or ())
+        variables = used["__globals__"] | {
+            name: cell.cell_contents for name, cell in enclosed if cell != types.CellType()
+        }
+        defaults = function.__defaults__, function.__kwdefaults__, self._variables(vars(function))
+        return code.co_code, constants, code.co_names, defaults, self._variables(variables)
+
+    def _variables(self, variables: Mapping[str, Any]) -> list[tuple[str, Any]]:
+        return [
+            (name, value)
+            for name, value in sorted(variables.items())
+            if name not in ("_abc_impl", "_made") and not name.startswith("__annotat")
+            if not name.endswith("__") or isinstance(value, types.FunctionType)
+            if self.state or not isinstance(value, _CHANGE_IN_USE)
+        ]
 
 
-def _parts(thing: Any) -> tuple[Any, ...]:
-    if isinstance(thing, list | Mapping):
-        return tuple(thing.items() if isinstance(thing, Mapping) else thing)
-    if isinstance(thing, types.CodeType):
-        return thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames
-    if isinstance(thing, staticmethod | classmethod | types.MethodType):
-        return thing.__func__, getattr(thing, "__self__", None)
-    if isinstance(thing, property):
-        return (thing.fget,)
-    if isinstance(thing, functools.partial):
-        return thing.func, thing.args, thing.keywords
-    if isinstance(thing, types.ModuleType):
-        return (thing.__name__,)
-    if isinstance(thing, type | types.FunctionType):
-        if (stamp := _stamp(thing.__module__)) is not None:
-            return thing.__name__, stamp
-        inside = thing.__bases__ if isinstance(thing, type) else _function_parts(thing)
-        return thing.__name__, inside, _attributes(thing)
-    if hasattr(thing, "__name__"):
-        return thing.__name__, getattr(thing, "__wrapped__", None)
-    if not hasattr(thing, "__dict__"):  # its state is out of sight, as a random generator's is
-        with contextlib.suppress(TypeError, pickle.PicklingError):
-            return type(thing), thing.__reduce_ex__(2)[1:3]
-    return type(thing), _attributes(thing)
+def _has_only_attributes(kind: type) -> bool:
+    """Whether it is a user's class or ours, with no slots and no base such as list."""
+    return (
+        all(
+            (base.__module__.startswith(("numrnn.", "abc")) or _is_editable(base.__module__))
+            and not vars(base).get("__slots__")
+            for base in kind.__mro__[:-1]
+        )
+        and kind is not object
+    )
 
 
-def _function_parts(function: types.FunctionType) -> tuple[Any, ...]:
-    steps = list(_instructions(function.__code__))
-    named = sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")})
-    used = [function.__globals__[name] for name in named if name in function.__globals__]
-    for step in steps:
-        if step.opname == "IMPORT_NAME" and step.argval:
-            with contextlib.suppress(ImportError):
-                used.append(importlib.import_module(step.argval))
-    attributes = sorted({step.argval for step in steps if step.opcode in dis.hasname})
-    for found in used:  # helpers.squash(a) depends on what helpers.squash is; the list grows
-        if isinstance(found, types.ModuleType) and _stamp(found.__name__) != "":
-            inner = [vars(found)[name] for name in attributes if name in vars(found)]
-            used += [each for each in inner if not any(each is other for other in used)]
-    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
-    return function.__code__, function.__defaults__, function.__kwdefaults__, used, enclosed
-
-
-def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for inner in code.co_consts:
-        if isinstance(inner, types.CodeType):
-            yield from _instructions(inner)
-
-
-def _attributes(thing: object) -> tuple[Any, ...]:
-    found = getattr(thing, "__dict__", {})
-    names = sorted(found.keys() - _BOOKKEEPING)
-    if isinstance(
-        thing, type
-    ):  # what it would inherit anyway may be dropped on the way to a worker
-        inherited = {k: v for base in thing.__mro__[:0:-1] for k, v in vars(base).items()}
-        names = [name for name in names if not _same(found[name], inherited.get(name, thing))]
-    return tuple((name, found[name]) for name in names)
-
-
-def _same(a: object, b: object) -> bool:
-    return a is b or (isinstance(a, tuple | list | dict | str | int | float) and repr(a) == repr(b))
-
-
-def _stamp(module: str | None) -> str | None:
-    """What stands for an installed module's code, or None if it is the user's and must be read."""
+def _is_editable(module: str | None) -> bool:
+    """Whether a module's code has to be read. Otherwise its name stands for it."""
     package, _, rest = (module or "").partition(".")
     if package == "numrnn":
-        return None if rest.startswith(_ONLY_SHOWS) else ""
-    if package == "numpy" or package in sys.stdlib_module_names:
-        return ""
+        return rest.startswith(_ONLY_SHOWS)  # LIBRARY covers the rest
     file = Path(getattr(sys.modules.get(module or ""), "__file__", None) or "")
-    is_installed = package != "__main__" and {"site-packages", "dist-packages"} & set(file.parts)
-    return hashlib.sha256(file.read_bytes()).hexdigest() if is_installed else None
+    is_installed = package == "numpy" or {"site-packages", "dist-packages"} & set(file.parts)
+    return package == "__main__" or not (is_installed or package in sys.stdlib_module_names)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 _FILES = [f for f in Path(__file__).parents[1].rglob("*.py") if f.parent.name not in _ONLY_SHOWS]
-LIBRARY = _digest([np.__version__, *sorted(file.read_text(encoding="utf-8") for file in _FILES)])
+LIBRARY = fingerprint(np.__version__, sorted(file.read_text(encoding="utf-8") for file in _FILES))
 """A checksum of NumPy's version and of each file of numrnn that computes. It is taken on import,
 so that it describes the code that is running even if a file is then edited."""
+
+INSTALLATION = fingerprint(sys.version, platform.node(), np.__version__, __version__)
+"""Fingerprints are of compiled code, and can be compared only where this is the same."""

@@ -29,5 +29,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"numrnn: {message}", file=sys.stderr)
         return 2
     except KeyboardInterrupt as interrupt:
-        print(f"numrnn: interrupted. {interrupt}".rstrip(), file=sys.stderr)
+        if not interrupt.args:  # one with a message has been shown already
+            print("numrnn: interrupted.", file=sys.stderr)
         return 130

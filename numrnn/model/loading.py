@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from numrnn._support.arguments import whole_number
+from numrnn._support.arguments import parse_options, whole_number
 from numrnn._support.files import FilePath
 from numrnn._support.limits import limited
 from numrnn.cells import Cell, cell_name, get_cell
 from numrnn.core.arrays import Named
 from numrnn.memory import get_memory
+from numrnn.model.behaviour import change_since
 from numrnn.model.initialization import param_shapes
 from numrnn.model.model import Model
 from numrnn.model.storage import SIZES, TRAINING, read_archive
-from numrnn.tasks import Task, Text, generated_task
+from numrnn.tasks import CountedLanguage, Task, Text, generated_task, get_task, task_name
+from numrnn.tasks.training_range import with_max_n
 
 
 def load(
@@ -33,7 +35,7 @@ def load(
         _check_shapes(header, cell, params)
         model = Model(
             cell,
-            task=task or _task_in(header),
+            task=_task_in(header) if task is None else _as_saved(header, get_task(task)),
             **{name: header[name] for name in (*SIZES, "loss", "memory", "dtype", "seed", "seeds")},
         )
         if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (
@@ -42,6 +44,11 @@ def load(
         ):
             raise ValueError(
                 f"it has the cell {header['cell']} and the alphabet {header['alphabet']!r}."
+            )
+        if change := change_since(header.get("behaviour", {}), model):
+            raise ValueError(
+                f"{change}. Pass it with the code and the options that it had when this was "
+                "saved. To have the weights alone, use np.load."
             )
         model.data_seed = whole_number("data_seed", header["data_seed"], least=0)
         model.params = {name: params[name].astype(model.dtype) for name in model.shapes}
@@ -69,3 +76,16 @@ def _task_in(header: Mapping[str, Any]) -> Task | None:
     if header["is_text"]:
         return Text(header["task"], header["alphabet"])
     return header["task"] and generated_task(header["task"])
+
+
+def _as_saved(header: Mapping[str, Any], task: Task) -> Task:
+    """A user's task, with the ``max_n`` that it was trained on unless it is given another."""
+    if "task" not in header["own"]:
+        return task
+    saved, given = (parse_options(k.partition(":")[2]) for k in (header["task"], task_name(task)))
+    shared = (saved.keys() & given.keys()) - {"max_n"}
+    if "behaviour" not in header and any(saved[name] != given[name] for name in shared):
+        raise ValueError(f"it has the task {header['task']}, and not {task_name(task)}.")
+    if isinstance(task, CountedLanguage) and "max_n" in saved.keys() - given.keys():
+        return with_max_n(task, saved["max_n"])
+    return task

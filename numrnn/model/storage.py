@@ -12,9 +12,11 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from numrnn._support.files import FilePath, as_path, check_destination, replacing
+from numrnn._support.fingerprint import is_users
 from numrnn._support.limits import check_fits
 from numrnn.cells import cell_name
 from numrnn.core.arrays import Named
+from numrnn.model.behaviour import own_behaviour
 from numrnn.model.weights import Weights
 from numrnn.tasks import Text, task_name
 
@@ -35,11 +37,16 @@ def save(model: Weights, path: FilePath, overwrite: bool = False) -> None:
     """Write ``model`` to exactly ``path``."""
     check_destination(path, overwrite)
     model.stacked_params()  # checks the names and shapes
-    write_archive(path, describe(model), model.params)
+    write_archive(path, header_of(model), model.params)
+
+
+def header_of(model: Weights) -> dict[str, Any]:
+    """The header of a model's file."""
+    return describe(model) | {"behaviour": own_behaviour(model)}
 
 
 def describe(model: Weights) -> dict[str, Any]:
-    """The header of a model's file."""
+    """A model's names and sizes."""
     return {
         "version": FORMAT_VERSION,
         "cell": cell_name(model.cell),
@@ -98,8 +105,3 @@ def _declared_bytes(file: BinaryIO) -> int:
                 shape, _, dtype = np.lib.format.read_array_header_1_0(member)
             total += abs(math.prod(shape)) * max(dtype.itemsize, 1)
     return total
-
-
-def is_users(thing: object) -> bool:
-    """Whether this is an instance of a class that numrnn does not define."""
-    return thing is not None and not type(thing).__module__.startswith("numrnn.")

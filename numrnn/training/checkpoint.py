@@ -3,137 +3,170 @@
 A checkpoint is a model file with the rest of the training state added, so ``nr.load`` opens it.
 """
 
-import os
-import signal
-import tempfile
-import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import contextmanager, nullcontext
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from numrnn._support.files import FilePath, check_destination
-from numrnn._support.fingerprint import fingerprint
 from numrnn.core.arrays import Named
-from numrnn.model import storage
+from numrnn.model import Model, storage
+from numrnn.model.behaviour import change_since
 from numrnn.rules import rule_name
+from numrnn.training.recognition import OwnParts
+from numrnn.training.stopping import Stop, stoppable, write_anywhere
 from numrnn.training.trainer import Trainer
 
 SECONDS_BETWEEN_SAVES = 30.0
+SHARE_FOR_COPIES = 0.005
+"""The share of the time that may go on copying the state, for a stop in mid-update."""
+
+
+class UnusableCheckpoint(ValueError):
+    """The file is damaged, or is from other training."""
 
 
 class Checkpoint:
     """The file at ``path``. If it exists, ``trainer`` is taken to where it left off.
 
-    With no path, nothing is written unless Ctrl-C is pressed, and then to a new file.
+    With no path, nothing is written unless training is stopped, and then to a new file.
     """
 
     def __init__(self, path: FilePath | None, trainer: Trainer) -> None:
         self.path, self.trainer = path, trainer
-        self.saved_at = time.monotonic()
+        self.own = OwnParts(trainer.model, trainer.rule, trainer.recipe)
+        self.unsaved: tuple[Any, Named] | None = None
+        """A copy of the state and the arrays from between two updates, if the file is older."""
+        self.saved_at = self.copy_at = time.monotonic()
         if path is not None:
             check_destination(path)
             if Path(path).exists():
-                self._resume(path)
+                try:
+                    self._resume(path)
+                except ValueError as error:
+                    raise UnusableCheckpoint(error) from None
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """All that has to be the same for training to carry on."""
-        model, recipe, rule = self.trainer.model, self.trainer.recipe, self.trainer.rule
-        parts = model.cell, rule, recipe.optimizer, recipe.schedule
-        own = [type(part) for part in parts if storage.is_users(part)]
+        """All that has to be the same for training to carry on, besides a user's classes."""
         settings = {
-            **storage.describe(model),
-            **recipe.as_dict(),
-            "rule": rule_name(rule),
+            **storage.describe(self.trainer.model),
+            **self.trainer.recipe.as_dict(),
+            "rule": rule_name(self.trainer.rule),
             "data": self.trainer.feed.digest(),
-            "code": fingerprint(*own) if own else None,
         }
         return {name: str(value) for name, value in settings.items() if name != "version"}
 
-    def save(self) -> None:
-        """Write the file, all at once or not at all."""
-        self.path = self.path or _new_file()
-        arrays = dict(self.trainer.model.params)
-        training = {"settings": self.settings, "state": _pack(self.trainer.state(), arrays)}
-        storage.write_archive(
-            self.path, storage.describe(self.trainer.model) | {"training": training}, arrays
-        )
-        self.saved_at = time.monotonic()
-
     @contextmanager
-    def guarding(self) -> Iterator[Callable[[], None]]:
-        """Gives a function to call between updates, which saves now and then, and after Ctrl-C.
+    def guarding(self, hears_stops: bool = True) -> Iterator[Callable[[], None]]:
+        """Gives a function to call between updates, which saves now and then, and after a stop.
 
         The first Ctrl-C waits for that call, since a state from the middle of an update would
-        not resume exactly. A second one stops at once.
+        not resume exactly. A second one does not wait, and saves the latest copy instead.
         """
-        pressed: list[bool] = []
+        listener = stoppable(self._keep, True) if hears_stops else nullcontext(Stop(False))
+        with listener as stop:
+            yield partial(self._between_updates, stop)
 
-        def note(*_: object) -> None:
-            if pressed:
-                raise KeyboardInterrupt
-            pressed.append(True)
+    def _between_updates(self, stop: Stop) -> None:
+        now = time.monotonic()
+        is_due = self.path is not None and (
+            self.trainer.is_done or now - self.saved_at >= SECONDS_BETWEEN_SAVES
+        )
+        if is_due or stop.signals or now >= self.copy_at:
+            arrays = {name: p.copy() for name, p in self.trainer.model.params.items()}
+            self.unsaved = _pack(self.trainer.state(), arrays), arrays
+            self.copy_at = now + (time.monotonic() - now) / SHARE_FOR_COPIES
+        if is_due and not stop.signals:
+            with stop.saving():
+                self._save_or_warn()
+        if stop.signals:
+            raise KeyboardInterrupt
 
-        def between_updates() -> None:
-            due = (
-                self.trainer.progress >= 1
-                or time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES
-            )
-            if pressed or (self.path and due):
-                self.save()
-            if pressed:
-                raise KeyboardInterrupt(
-                    f"Training is saved in {self.path}, which nr.load opens. To resume, run it "
-                    "again with that file as the checkpoint."
-                )
-
-        # Only the main thread hears signals, and a program's own handler is left in charge.
-        ours = threading.current_thread() is threading.main_thread()
-        ours = ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if ours:
-            signal.signal(signal.SIGINT, note)
+    def _save_or_warn(self) -> None:
+        assert self.path is not None
         try:
-            yield between_updates
-        finally:
-            if ours:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
+            self._write(self.path)
+            self.unsaved = None
+        except Exception as error:  # the run itself is worth more than its checkpoint
+            what = "the finished run" if self.trainer.is_done else "training, which goes on,"
+            warnings.warn(f"Could not save {what} in {self.path}: {error}", stacklevel=1)
+        self.saved_at = time.monotonic()
+
+    def _keep(self) -> str:
+        """Save after a stop, and say how that went."""
+        path = self.path
+        if self.unsaved:
+            try:
+                path = write_anywhere(self._write, path)
+            except Exception as error:
+                return f"No checkpoint could be written: {error}. {keep_model(self.trainer.model)}"
+        elif path is None or not Path(path).exists():
+            return "Training was stopped in its first update, so there is nothing to save."
+        return (
+            "To resume, run it again with this checkpoint, which nr.load opens too. "
+            f"Training is saved in {path}"
+        )
+
+    @cached_property
+    def _header(self) -> dict[str, Any]:
+        return storage.header_of(self.trainer.model)
+
+    def _write(self, path: FilePath) -> None:
+        assert self.unsaved is not None
+        (state, arrays), header = self.unsaved, self._header
+        training = {"settings": self.settings, "state": state, "own": self.own.record()}
+        storage.write_archive(path, header | {"training": training}, arrays)
 
     def _resume(self, path: FilePath) -> None:
         header, arrays = storage.read_archive(path)
         if "training" not in header:
             raise ValueError(
-                f"{self.path} is a finished model and not a checkpoint. Choose another name."
+                f"{path} is a finished model and not a checkpoint. Choose another name."
             )
-        saved = header["training"]["settings"]
+        training = header["training"]
+        saved = training["settings"]
+        saved.pop("code", None)  # older files have a checksum here that nothing computes now
         if changed := [name for name in saved if saved[name] != self.settings.get(name)]:
             raise ValueError(
-                f"The checkpoint {self.path} is from training with other settings for "
+                f"The checkpoint {path} is from training with other settings for "
                 f"{', '.join(changed)}. Use the same ones, or delete it to start afresh."
+            )
+        if "own" in training and (
+            change := change_since(header["behaviour"], self.trainer.model)
+            or self.own.change_since(training["own"])
+        ):
+            raise ValueError(
+                f"The checkpoint {path} is from training with other code or options: {change}. "
+                "Use the same ones, or delete it to start afresh."
             )
         for name, p in self.trainer.model.params.items():
             p[...] = arrays[name]
-        self.trainer.restore(_unpack(header["training"]["state"], arrays))
+        self.trainer.restore(_unpack(training["state"], arrays))
 
 
-def _new_file() -> str:
-    """In the working folder, or in the temporary one if that cannot be written to."""
-    folder = "." if os.access(".", os.W_OK) else None
-    handle, path = tempfile.mkstemp(".npz", "numrnn-interrupted-", folder)
-    os.close(handle)
-    return path
+def keep_model(model: Model) -> str:
+    """Save the weights alone after a stop, and say how that went."""
+    try:
+        path = write_anywhere(partial(model.save, overwrite=True))
+    except (OSError, ValueError) as error:
+        return f"The model could not be saved, and is lost: {error}"
+    return f"The model, which nr.load opens, is saved in {path}"
 
 
 def _pack(tree: Any, arrays: Named) -> Any:
-    """Nested dicts and lists as JSON, with each array moved to ``arrays``."""
+    """Nested dicts and lists as JSON, with each array copied to ``arrays``."""
     if isinstance(tree, np.ndarray):
         name = f"{storage.TRAINING}{len(arrays)}"
-        arrays[name] = tree
+        arrays[name] = tree.copy()
         return {"array": name}
+    if isinstance(tree, np.generic):
+        return tree.item()
     if isinstance(tree, dict):
         return {"dict": {key: _pack(value, arrays) for key, value in tree.items()}}
     return [_pack(item, arrays) for item in tree] if isinstance(tree, list | tuple) else tree

@@ -1,10 +1,9 @@
 """Training with every name resolved: what ``nr.train`` runs, and what a sweep sends to a worker."""
 
-import dataclasses
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -21,14 +20,26 @@ from numrnn.model.weights import seed_list
 from numrnn.rules import OnlineRule, Rule, get_rule
 from numrnn.rules.tape import tape_bytes
 from numrnn.tasks import Corpus, CountedLanguage, Language, Task, Text, get_task
-from numrnn.training.checkpoint import Checkpoint
+from numrnn.tasks.training_range import with_max_n
+from numrnn.training.checkpoint import Checkpoint, keep_model
 from numrnn.training.feeds import Strings, Windows
 from numrnn.training.progress import progress_bar
 from numrnn.training.recipes import get_recipe
 from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.run import Run
 from numrnn.training.saturation import penalty_of
+from numrnn.training.scores import Scores
+from numrnn.training.stopping import stoppable
 from numrnn.training.trainer import Trainer
+
+
+class GuardedRun(Run):
+    """In ``print(nr.train(…))`` no name holds the run, so a stop while it is scored saves it."""
+
+    @cached_property
+    def scores(self) -> Scores:
+        with stoppable(partial(keep_model, self.model)):
+            return super().scores
 
 
 @dataclass(frozen=True)
@@ -72,9 +83,9 @@ class Plan:
     def run(
         self, checkpoint: FilePath | None = None, progress: bool = True, guarded: bool = True
     ) -> Run:
-        """Train to the end of the budget. Unless ``guarded``, Ctrl-C saves nothing."""
+        """Train to the end of the budget. Unless ``guarded``, a stop is the caller's to handle."""
         trainer = self.trainer()
-        guard = Checkpoint(checkpoint, trainer).guarding() if guarded else nullcontext(lambda: None)
+        guard = Checkpoint(checkpoint, trainer).guarding(guarded)
         if progress and trainer.progress:
             print(f"Resuming from {checkpoint} at {min(trainer.progress, 1):.0%}.", file=sys.stderr)
 
@@ -84,7 +95,7 @@ class Plan:
             guard as between_updates,
             progress_bar(cell_name(self.cell), progress, trainer.progress) as tick,
         ):
-            while trainer.progress < 1 and not trainer.updater.diverged.all():
+            while not trainer.is_done:
                 loss = trainer.update()
                 tick(trainer.progress, loss)
                 between_updates()
@@ -92,7 +103,8 @@ class Plan:
         model = trainer.model
         diverged = [k for k, failed in zip(model.seeds, trainer.updater.diverged) if failed]
         history = trainer.history()
-        return Run(model, trainer.rule, self.recipe, history, trainer.used, diverged, progress)
+        kind = GuardedRun if guarded else Run
+        return kind(model, trainer.rule, self.recipe, history, trainer.used, diverged, progress)
 
 
 def plan(
@@ -137,5 +149,5 @@ def _fitted(task: Task, recipe: Recipe) -> Task:
                 f"The setting {name} does not apply to {task.name} here. Leave it out."
             )
     if isinstance(task, CountedLanguage) and recipe.max_n not in (None, task.max_n):
-        return dataclasses.replace(task, max_n=recipe.max_n or task.max_n)
+        return with_max_n(task, recipe.max_n or task.max_n)
     return task

@@ -44,8 +44,8 @@ def train(
         A file of the language's words to train on, one per line, or a local copy of ``"ptb"`` or
         ``"text8"``; and the encoding of a file that is not UTF-8.
     checkpoint
-        A file in which training is saved every 30 seconds, on Ctrl-C and at the end. If it
-        exists, training carries on from it. Without one, Ctrl-C saves to a new file.
+        A file in which training is saved every 30 seconds, on Ctrl-C or SIGTERM, and at the end.
+        If it exists, training carries on from it. Without one, a stop saves to a new file.
     settings
         Any of the recipe's settings, such as ``hidden=3`` or ``optimizer="sgd"``.
 

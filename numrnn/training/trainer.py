@@ -19,7 +19,7 @@ from numrnn.training.updater import Updater
 
 
 class Trainer:
-    """Training in progress. Call ``update`` until ``progress`` reaches 1."""
+    """Training in progress. Call ``update`` until it ``is_done``."""
 
     def __init__(self, model: Model, rule: Rule, recipe: Recipe, feed: Feed) -> None:
         self.model, self.rule, self.recipe, self.feed = model, rule.prepare(model), recipe, feed
@@ -41,6 +41,11 @@ class Trainer:
             "seconds": recipe.minutes and 60 * recipe.minutes,
         }
         return max(self.used[name] / budget for name, budget in budgets.items() if budget)
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the budget is used, or no seed is left to learn."""
+        return self.progress >= 1 or bool(self.updater.diverged.all())
 
     def update(self) -> Array:
         """Learn from the next batch, and return each seed's loss on it."""

@@ -5,21 +5,23 @@ import inspect
 import itertools
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from numrnn._support.arguments import choose, spell, whole_number
-from numrnn._support.files import FilePath, make_folder, replacing, write_csv
+from numrnn._support.arguments import choose, options_of, whole_number, with_options
+from numrnn._support.files import FilePath, make_folder, replacing
 from numrnn._support.tables import Table
-from numrnn.model.storage import write_archive
 from numrnn.tasks import get_task
 from numrnn.training.plan import plan
 from numrnn.training.progress import progress_bar
 from numrnn.training.recipes.recipe import MEANINGS
+from numrnn.training.stopping import say, stoppable
 from numrnn.training.sweeps.jobs import Job, Measure, Record, failure, usual_scores
+from numrnn.training.sweeps.results import add_results
 from numrnn.training.sweeps.workers import on_cluster, on_cores
 
 Grid = Mapping[str, Any] | Sequence[Mapping[str, Any]]
@@ -30,8 +32,9 @@ KEYWORDS = [*list(inspect.signature(plan).parameters)[:-1], *MEANINGS]
 class Sweep:
     """A record for each point of the grid.
 
-    Each has the ``"point"``, and either an ``"error"``, or the ``"seeds"``, their ``"scores"``,
-    those that ``"diverged"``, all the ``"settings"`` and the path of the ``"model"``.
+    Each has the ``"point"``, and either each seed's ``"scores"`` or an ``"error"``. If training
+    finished, it has the ``"seeds"``, those that ``"diverged"``, all the ``"settings"`` and the
+    path of the ``"model"``.
     """
 
     records: list[Record]
@@ -97,22 +100,23 @@ def sweep(
     measure: Measure = usual_scores,
     progress: bool = True,
 ) -> Sweep:
-    """Train at every point of a grid, and write ``results.csv`` in the folder ``out``.
+    """Train at every point of a grid, and add the scores to ``results.csv`` in the folder ``out``.
 
     Parameters
     ----------
     grid
         The arguments of :func:`train`, with a list wherever one varies; or a list of such grids.
     out
-        Each finished run is kept here, and is not run again unless its settings, data or code
-        change. A run that fails is recorded, and is tried again next time.
+        Each finished run is kept here, and is not trained again unless its settings, data or
+        code change. A run that fails is recorded, and is tried again next time.
     workers, scheduler
         The number of processes, by default one for each core, or the address of a Dask scheduler.
     measure
         A function from a finished run to each seed's scores by name. The default is ``run.scores``.
     """
     found = run_points(points(grid), out, workers, scheduler, measure, progress)
-    write_csv(Path(out, "results.csv"), found.rows())
+    for note in add_results(Path(out, "results.csv"), found.rows()):
+        say(note)
     return found
 
 
@@ -135,17 +139,29 @@ def run_points(
     planned = _jobs(wanted, measure)
     runs = make_folder(make_folder(out) / "runs")
     jobs = {job.key: job for job in planned if isinstance(job, Job)}
-    records = {key: _stored(runs / f"{key}.json") for key in jobs}
-    due = [job for key, job in jobs.items() if "scores" not in records[key]]
+    records = {key: _stored(runs, job) for key, job in jobs.items()}
+    new = [job for key, job in jobs.items() if "scores" not in records[key]]
+    due = new + [job for key, job in jobs.items() if "scores" in records[key] and job.has_own_code]
 
-    outcomes = on_cluster(due, scheduler) if scheduler and due else on_cores(due, workers)
-    with progress_bar(f"{len(due)} of {len(jobs)} runs to do", progress and bool(due)) as tick:
-        for done, (key, record, model) in enumerate(outcomes, 1):
-            if model:
-                write_archive(runs / f"{key}.npz", *model)
-            with replacing(runs / f"{key}.json") as partial:  # last, since it marks the run as done
-                partial.write_text(json.dumps(record, default=str), encoding="utf-8")
-            records[key] = _stored(runs / f"{key}.json")
+    def kept() -> str:
+        done = sum("scores" in record for record in records.values())
+        return f"The same call carries on from here. {done} of {len(jobs)} runs are saved in {out}"
+
+    outcomes = (
+        on_cluster(due, runs, scheduler) if scheduler and due else on_cores(due, runs, workers)
+    )
+    label = f"{len(new)} of {len(jobs)} runs to do, {len(due) - len(new)} to measure again"
+    with (
+        stoppable(kept),
+        closing(outcomes),
+        progress_bar(label.removesuffix(", 0 to measure again"), progress and bool(due)) as tick,
+    ):
+        for done, (job, record) in enumerate(outcomes, 1):
+            path, text = runs / f"{job.key}.json", json.dumps(record, default=str).encode()
+            if not (path.exists() and path.read_bytes() == text):
+                with replacing(path) as partial:
+                    partial.write_bytes(text)
+            records[job.key] = _stored(runs, job)
             tick(done / len(due), None)
     return Sweep(
         [
@@ -180,18 +196,21 @@ def _jobs(wanted: list[dict[str, Any]], measure: Measure) -> list[Job | Record]:
     return jobs
 
 
-def _stored(path: Path) -> Record:
+def _stored(runs: Path, job: Job) -> Record:
     try:
-        record: Record = json.loads(path.read_text(encoding="utf-8"))
+        record: Record = json.loads((runs / f"{job.key}.json").read_text(encoding="utf-8"))
     except (FileNotFoundError, ValueError):
         return {}
-    if "error" in record:
+    if "seeds" not in record:  # training itself failed
         return record
-    model = path.with_suffix(".npz")
+    model = job.model_in(runs)
     return record | {"model": str(model)} if model.exists() else {}
 
 
 def _label(value: Any) -> str:
     if isinstance(value, type):
         return value.__name__
-    return spell(value, {}) if hasattr(value, "__dict__") else str(value)
+    if not hasattr(value, "__dict__"):
+        return str(value)
+    private = {k: v for k, v in vars(value).items() if k[0] == "_" and isinstance(v, int | float)}
+    return with_options(type(value).__name__, options_of(value) | private)

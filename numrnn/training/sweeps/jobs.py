@@ -5,27 +5,27 @@ import traceback
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from numrnn._support.fingerprint import LIBRARY, fingerprint
+from numrnn._support.fingerprint import LIBRARY, fingerprint, is_users
 from numrnn._support.version import __version__
-from numrnn.cells import cell_name
-from numrnn.core.arrays import Named
-from numrnn.model import storage
-from numrnn.rules import rule_name
-from numrnn.tasks import task_name
+from numrnn.cells import Cell, cell_name
+from numrnn.core.optimizers import Optimizer
+from numrnn.memory import Memory
+from numrnn.rules import Rule, rule_name
+from numrnn.tasks import Task, task_name
+from numrnn.training.checkpoint import UnusableCheckpoint
 from numrnn.training.plan import Plan, plan
 from numrnn.training.run import Run
+from numrnn.training.schedules import Schedule
 
 Measure = Callable[[Run], Mapping[str, Any]]
 """Gives each seed's scores by name."""
 
 Record = dict[str, Any]
-
-Outcome = tuple[str, Record, tuple[dict[str, Any], Named] | None]
-"""A job's key, the record of its scores or of its error, and its model's header and arrays."""
 
 
 def usual_scores(run: Run) -> Mapping[str, Any]:
@@ -34,18 +34,42 @@ def usual_scores(run: Run) -> Mapping[str, Any]:
 
 @dataclass(frozen=True)
 class Job:
-    """A plan, with how to measure it, and a key that changes if anything about either does."""
+    """A plan, with how to measure it."""
 
     plan: Plan
     measure: Measure
+
+    model_key: str
+    """Changes if anything about the training does."""
+
     key: str
+    """Changes if the training or the measure does."""
+
+    code: str
+    """What a worker has to see too. It imports a user's files afresh, perhaps after an edit."""
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any], measure: Measure) -> "Job":
         """The job for these arguments of :func:`numrnn.train`."""
         planned = plan(**arguments)
         planned = replace(planned, task=planned.task.without_data())  # a worker makes its own sets
-        return cls(planned, measure, fingerprint(LIBRARY, planned, measure))
+        model_key = fingerprint(LIBRARY, planned)
+        key = f"{model_key}-{fingerprint(measure)}"
+        return cls(planned, measure, model_key, key, _code(planned, measure))
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether a user's code takes part. That may read files, which no key can vouch for."""
+        parts = *vars(self.plan.recipe).values(), self.plan.task, self.plan.cell, self.plan.rule
+        kinds = Task, Cell, Rule, Optimizer, Schedule, Memory
+        function = getattr(self.measure, "func", self.measure)  # the experiments' are partials
+        return not str(getattr(function, "__module__", "")).startswith("numrnn.") or any(
+            is_users(part) for part in parts if isinstance(part, kinds)
+        )
+
+    def model_in(self, folder: Path) -> Path:
+        """The run's checkpoint, which is also its model once training has finished."""
+        return folder / f"{self.model_key}.npz"
 
     def settings(self) -> dict[str, Any]:
         """Everything that the run depends on, as plain values."""
@@ -61,12 +85,13 @@ class Job:
             "python": platform.python_version(),
         }
 
-    def __call__(self) -> Outcome:
-        """Train and measure. It returns plain values only, and never raises an error."""
+    def __call__(self, checkpoint: Path, was_sent: bool = True) -> Record:
+        """Train, as far as ``checkpoint`` has not, and measure. It never raises an error."""
         from threadpoolctl import threadpool_limits
 
+        record: Record = {}
         try:
-            if fingerprint(LIBRARY, self.plan, self.measure) != self.key:
+            if was_sent and _code(self.plan, self.measure) != self.code:
                 raise ValueError(
                     "The worker sees other code than the sweep began with. If you edited a file, "
                     "import it again. On a cluster, install the same numrnn and NumPy everywhere."
@@ -74,17 +99,28 @@ class Job:
             # One thread each: workers do not fight, and results do not depend on their number.
             with threadpool_limits(1), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Seeds .* diverged")  # the record says so
-                run = self.plan.run(progress=False, guarded=False)
-                scores = {
+                warnings.filterwarnings("error", "Could not save the finished")  # its model
+                run = self._train(checkpoint)
+                record = {"seeds": run.model.seeds, "diverged": run.diverged}
+                record["settings"] = self.settings()
+                record["scores"] = {
                     name: np.broadcast_to(values, len(run.model)).astype(float).tolist()
                     for name, values in self.measure(run).items()
                 }
         except Exception as error:
-            return self.key, failure(error), None
-        record = {"seeds": run.model.seeds, "diverged": run.diverged, "scores": scores}
-        # Sending the model back would replace the methods of a notebook's classes with copies.
-        saved = storage.describe(run.model), run.model.params
-        return self.key, record | {"settings": self.settings()}, saved
+            return record | failure(error)
+        return record
+
+    def _train(self, checkpoint: Path) -> Run:
+        try:
+            return self.plan.run(checkpoint, progress=False, guarded=False)
+        except UnusableCheckpoint:  # the code is the same, but it now does something else
+            checkpoint.unlink()
+            return self.plan.run(checkpoint, progress=False, guarded=False)
+
+
+def _code(planned: Plan, measure: Measure) -> str:
+    return fingerprint(LIBRARY, planned, measure, state=False)
 
 
 def failure(error: BaseException) -> Record:
