@@ -1,5 +1,6 @@
 """From a file back to a model."""
 
+import inspect
 from collections.abc import Mapping
 from typing import Any
 
@@ -86,6 +87,9 @@ def _as_saved(header: Mapping[str, Any], task: Task) -> Task:
     shared = (saved.keys() & given.keys()) - {"max_n"}
     if "behaviour" not in header and any(saved[name] != given[name] for name in shared):
         raise ValueError(f"it has the task {header['task']}, and not {task_name(task)}.")
-    if isinstance(task, CountedLanguage) and "max_n" in saved.keys() - given.keys():
-        return with_max_n(task, saved["max_n"])
+    if isinstance(task, CountedLanguage):
+        option = inspect.signature(type(task)).parameters.get("max_n")
+        max_n = saved.get("max_n", type(task).max_n)  # a name leaves out the usual value
+        if max_n != task.max_n and (option is None or option.default == task.max_n):
+            return with_max_n(task, max_n)
     return task

@@ -15,6 +15,9 @@ def progress_bar(
     label: str, shown: bool, start: float = 0
 ) -> Iterator[Callable[[float, Array | None], None]]:
     """Gives a function to call with the share that is done and the latest losses."""
+    if not shown:  # even a hidden bar makes a lock, which a killed worker would leave behind
+        yield lambda done, loss: None
+        return
     from tqdm import tqdm  # slow to import
 
     with tqdm(
@@ -22,7 +25,6 @@ def progress_bar(
         total=1,
         initial=min(start, 1),
         bar_format=_LAYOUT,
-        disable=not shown,
         mininterval=0.25,
         delay=0.01,  # an error at the very start then stands alone
     ) as bar:
