@@ -201,9 +201,11 @@ def test_the_shortest_file_trains(tmp_path, text, recipe):
     assert np.isfinite(train(write(tmp_path, text), recipe=recipe).scores["test"])
 
 
-def test_unseen_characters_are_left_out_of_scores_and_named_in_prompts(poet):
+def test_unseen_characters_are_charged_in_scores_and_named_in_prompts(poet):
     scores = nr.evaluate(poet.model, "the cЖat sat!")
-    assert scores["text"] == nr.bits_per_character(poet.model, "the cat sat")
+    assert scores["text"] == pytest.approx(
+        (10 * nr.bits_per_character(poet.model, "the cat sat") + 2 * np.log2(0x110000)) / 12
+    )
     assert "2 characters that were not in the training text" in repr(scores)
     with pytest.raises(ValueError, match="never saw '!', 'Ж'"):
         poet.model.sample("the cЖat!")

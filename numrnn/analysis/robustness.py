@@ -11,17 +11,22 @@ from numrnn.core.noise import Noise
 from numrnn.core.readout import Readout
 from numrnn.model import Model
 from numrnn.model.preconditions import language_of
+from numrnn.training.evaluation import scorable
 
 
 def noisy_accuracy(
-    model: Model, words: Sequence[str], state: str = "h", variance: float = 0.2, rng: int = 0
+    model: Model, words: str | Sequence[str], state: str = "h", variance: float = 0.2, rng: int = 0
 ) -> Any:
     """The share of ``words`` that is right, with Gaussian noise added to a state at every step.
 
     The noise goes into what is carried to the next step, so each output is read before it.
     """
-    batch, state = language_of(model).batch(words), choose("state", state, model.cell.states)
+    language, words = language_of(model), scorable(model, words)
+    state = choose("state", state, model.cell.states)
     size = real_number("variance", variance, least=0) ** 0.5
+    if not language.lengths(words).any():  # the empty word has no output to get wrong
+        return model.unstack(np.ones(len(model)))
+    batch = language.batch(words)
     net, noise = Network(model, batch.inputs.shape[1]), Noise(model, rng)
     readout, right = Readout(net), np.ones((len(model), len(batch)), bool)
     with np.errstate(all="ignore"):  # a network that overflows is simply wrong

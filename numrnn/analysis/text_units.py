@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numrnn._support.arguments import whole_number
+from numrnn._support.files import FilePath
 from numrnn.model import Model
 from numrnn.model.preconditions import check_single, text_of
+from numrnn.tasks.passages import passage
 
 MOST_CHARACTERS = 20_000
 
@@ -41,16 +43,20 @@ class CountingUnit:
 
 
 def find_counters(
-    model: Model, text: str, counts: Mapping[str, Callable[[str], ArrayLike]] = COUNTS, top: int = 1
+    model: Model,
+    text: FilePath,
+    counts: Mapping[str, Callable[[str], ArrayLike]] = COUNTS,
+    top: int = 1,
 ) -> list[CountingUnit]:
     """For each count that varies in ``text``, the ``top`` units most correlated with it.
 
     Every state of every layer is searched, over the first 20,000 known characters.
+    ``text`` is as for ``nr.bits_per_character``.
     """
     check_single(model)
     whole_number("top", top)
     task = text_of(model)
-    text = task.decode(task.known([text])[0][:MOST_CHARACTERS])
+    text = task.decode(passage(task, text)[0][:MOST_CHARACTERS])
     trace = model[0].trace(text)
     variables = [prefix + state for prefix in model.prefixes for state in model.cell.states]
     states = np.concatenate([trace[name] for name in variables], axis=1, dtype=float)

@@ -5,21 +5,15 @@ from pathlib import Path
 
 import numrnn as nr
 from numrnn.cli.output import check_picture, show
-from numrnn.model.preconditions import network_of, task_of
-from numrnn.tasks import Text, read_text, read_words
+from numrnn.model.preconditions import network_of
+from numrnn.tasks import Text, read_text
 
 
 def evaluate(args: Namespace) -> None:
     """Score a saved model on its task's sets, or on a file."""
     model = nr.load(args.model)
-    task, given = task_of(model), None
-    if args.file:
-        given = (
-            read_text(args.file, task, args.encoding)
-            if isinstance(task, Text)
-            else read_words(args.file, task, args.encoding)
-        )
-    scores = nr.evaluate(model, given, progress=True)
+    file = Path(args.file) if args.file else None
+    scores = nr.evaluate(model, file, progress=True, encoding=args.encoding)
     show(args, scores, scores.as_list())
 
 

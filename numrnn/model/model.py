@@ -13,6 +13,7 @@ from numrnn.core.arrays import Array, Named
 from numrnn.model import inference, sampling, storage
 from numrnn.model.torch_weights import convert_torch
 from numrnn.model.weights import Weights
+from numrnn.tasks.batch import check_unmasked
 
 
 class Model(Weights):
@@ -32,7 +33,8 @@ class Model(Weights):
         An attention :class:`Memory` over the top layer's earlier states, for the rule "sab".
     seed, seeds
         ``seed=k`` makes one network. ``seeds=N`` makes those of seeds 0 to N − 1, and
-        ``seeds=[…]`` those listed; parameters and results then have a leading axis for them.
+        ``seeds=[…]`` those listed, each once; parameters and results then have a leading axis
+        for them.
     gate_bias, input_scale
         The starting bias of the cell's open gates, or of each gate by name, and a factor on
         the starting input weights.
@@ -57,6 +59,8 @@ class Model(Weights):
         ``nonlinearity`` is that of ``nn.RNN``. ``readout`` is the state dict of an
         ``nn.Linear``; without it, the logits are the top layer's h.
         """
+        for given in (state_dict, readout):
+            check_unmasked("weights", [*given.values()] if isinstance(given, Mapping) else None)
         settings, layers, output = convert_torch(state_dict, nonlinearity, readout)
         model = cls(**settings, loss=loss)
         named = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from numrnn.core.validate import validate
 from numrnn.memory import Memory, get_memory
 from numrnn.model.initialization import GateBias, initial_params, layer_prefixes, param_shapes
 from numrnn.tasks import Task, get_task, task_name
+from numrnn.tasks.batch import check_unmasked
 
 Self = TypeVar("Self", bound="Weights")
 
@@ -102,7 +104,9 @@ class Weights:
         """A copy in float32 or float64."""
         other = copy.copy(self)
         other.dtype = _float_type(dtype)
-        other.params = {name: np.array(p, other.dtype) for name, p in self.params.items()}
+        other.params = {
+            name: self.unstack(p).astype(other.dtype) for name, p in self.stacked_params().items()
+        }
         return other
 
     def __len__(self) -> int:
@@ -118,7 +122,8 @@ class Weights:
         except IndexError:
             raise IndexError(f"No network {index!r}: choose from 0 to {len(self) - 1}.") from None
         other = copy.copy(self)
-        other.seeds = seed_list(None, [self.seeds[k] for k in np.atleast_1d(chosen)])
+        limited("seeds", chosen.size)
+        other.seeds = tuple(self.seeds[k] for k in np.atleast_1d(chosen))
         other.is_ensemble = chosen.ndim > 0
         other.params = {name: p[chosen].copy() for name, p in self.stacked_params().items()}
         return other
@@ -143,6 +148,7 @@ class Weights:
         stacked = {}
         for name, shape in self.shapes.items():
             # Users may have put a list, or another dtype, in a parameter's place.
+            check_unmasked("parameters", self.params[name])
             p = self.params[name] = np.asarray(self.params[name], self.dtype)
             expected = (len(self), *shape) if self.is_ensemble else shape
             if p.shape != expected:
@@ -181,4 +187,11 @@ def seed_list(seed: int | None, seeds: Any) -> tuple[int, ...]:
     if np.ndim(seeds) == 0:
         return tuple(range(limited("seeds", seeds)))
     limited("seeds", len(seeds))
-    return tuple(whole_number("Each seed", k, least=0) for k in seeds)
+    chosen = tuple(whole_number("Each seed", k, least=0) for k in seeds)
+    [(commonest, times)] = Counter(chosen).most_common(1)
+    if times > 1:
+        raise ValueError(
+            f"seeds has {commonest} {times} times. The same seed gives the same network, which "
+            "would count as several. List each once, or make copies with model[[0, 0]]."
+        )
+    return chosen

@@ -1,9 +1,11 @@
 """What every task has: an alphabet, targets for its strings, and named sets of them."""
 
+import base64
 import copy
+import hashlib
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from numrnn.core.arrays import Array
 from numrnn.tasks.batch import Batch
 
 SYMBOLS_PER_WINDOW = 2**15
+MOST_DRAWS = 3
+"""How often a test set is drawn, if a user's own strings take more than half of it."""
 
 
 class Task(ABC):
@@ -27,6 +31,9 @@ class Task(ABC):
 
     own_words: tuple[str, ...] = ()
     """A user's strings, which take the place of the generated training set."""
+
+    own_digests: tuple[str, ...] = ()
+    """What a model's file keeps of those strings: enough to keep them out of the test sets."""
 
     @property
     def name(self) -> str:
@@ -47,16 +54,44 @@ class Task(ABC):
 
     def words(self, name: str = "train", data_seed: int = 0) -> list[str]:
         """The strings of one of the ``sets``."""
+        if not self.at_hand([name]):
+            raise ValueError(
+                f"This model was trained on your own strings, which its file does not hold, so "
+                f"there is no set {name!r}. Give the strings themselves."
+            )
         key = choose("set", name, self.sets), whole_number("data_seed", data_seed, least=0)
         made = vars(self).setdefault("_made", {})
         if key not in made:
-            made[key] = self._from_own(*key) if self.own_words else self.generate(*key)
+            made[key] = self._from_own(*key) if self.own_digests else self.generate(*key)
         return list(made[key])
+
+    def at_hand(self, sets: Iterable[str]) -> list[str]:
+        """These sets, less those that were made of a user's strings if those are gone."""
+        gone = self.own_digests and not self.own_words
+        return [name for name in sets if not (gone and name in ("train", "validation"))]
+
+    def longest_trained(self, data_seed: int = 0) -> int:
+        """The length of the longest string given for training, even if the strings are gone."""
+        if self.own_digests:
+            return max(int(digest.split()[0]) for digest in self.own_digests)
+        return max(map(len, self.words("train", data_seed)))
 
     def with_words(self, words: Sequence[str]) -> "Task":
         """The same task, but trained and validated on these strings."""
+        # With no boundary, the empty word has no step to learn from.
+        own = tuple(word for word in dict.fromkeys(words) if word or self.boundary)
+        if len(words) and not own:
+            raise ValueError("Nothing to learn from: give a string of at least one symbol.")
         other = self.without_data()
-        vars(other)["own_words"] = tuple(dict.fromkeys(words))
+        vars(other).update(own_words=own, own_digests=tuple(sorted(map(_digest, own))))
+        return other
+
+    def with_digests(self, digests: Sequence[str]) -> "Task":
+        """The same task, for a model that was trained on the strings with these digests."""
+        if not digests or tuple(digests) == self.own_digests:
+            return self
+        other = self.with_words(())
+        vars(other)["own_digests"] = tuple(strings(digests))
         return other
 
     def _from_own(self, name: str, data_seed: int) -> list[str]:
@@ -65,9 +100,14 @@ class Task(ABC):
         held = len(order) // 10 * ("validation" in self.sets)
         if name == "train" or (name == "validation" and held):
             return [self.own_words[k] for k in (order[held:] if name == "train" else order[:held])]
-        own = set(self.own_words)
-        generated = self.with_words(()).words(name, data_seed)
-        return [word for word in generated if word not in own] or generated
+        own, plain = set(self.own_digests), self.with_words(())
+        kept: list[str] = []
+        for seed in range(data_seed, data_seed + MOST_DRAWS):
+            generated = plain.words(name, seed)
+            kept += [word for word in generated if _digest(word) not in own]
+            if len(kept := list(dict.fromkeys(kept))) >= len(generated) / 2:
+                break
+        return kept[: len(generated)]
 
     def without_data(self) -> "Task":
         """The same task, without the sets that it has generated."""
@@ -144,6 +184,12 @@ def abbreviate(word: str, most: int = 60) -> str:
     short = re.sub(r"(.)\1{7,}", lambda run: f" {run[1]}×{len(run[0])} ", word)
     short = " ".join(short.split())
     return short[:most] + "…" * (len(short) > most)
+
+
+def _digest(word: str) -> str:
+    """The length of ``word``, a space, and a checksum."""
+    checksum = hashlib.sha256(code_points(word).data).digest()[:6]
+    return f"{len(word)} {base64.b64encode(checksum).decode()}"
 
 
 def code_points(text: str) -> Array:

@@ -4,6 +4,8 @@ Type j opens with id 2j and closes with id 2j + 1. Openers are always legal.
 """
 
 import math
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,12 +13,16 @@ import numpy as np
 
 from numrnn._support.arguments import flag, whole_number
 from numrnn.core.arrays import Array
-from numrnn.tasks import grammar
+from numrnn.tasks import grammar, shapes
 from numrnn.tasks.counters import Counters
 from numrnn.tasks.language import SampledLanguage
 
 BRACKETS = "()[]{}<>" + "".join(letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz")
 MOST_TYPES = len(BRACKETS) // 2
+CLOSER = dict(zip(BRACKETS[::2], BRACKETS[1::2]))
+
+MOST_SHORT_WORDS = 20_000
+PAIRS_PER_ROUND, FEWEST_TRIALS, MOST_TRIALS = 20_000, 60, 400
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,64 @@ class Brackets(SampledLanguage):
                 1, max(length // 2 * 2, 2), max(length, 2), np.random.default_rng(0)
             )[0],
         }
+
+    def may_close(self, awaited: str) -> str:
+        """Those of the closers awaited, innermost first, that may come next."""
+        return awaited[:1]
+
+    def completed(self, text: str, n: int) -> str:
+        """The word nearest to any string of brackets, with only its first n openers."""
+        word, awaited = [], ""
+        for symbol in text:
+            if symbol in CLOSER:
+                if n > 0:
+                    word.append(symbol)
+                    awaited, n = CLOSER[symbol] + awaited, n - 1
+            elif awaited:
+                closer = symbol if symbol in self.may_close(awaited) else awaited[0]
+                word.append(closer)
+                awaited = awaited.replace(closer, "", 1)
+        return "".join(word) + awaited
+
+    def word_size(self, word: str) -> int:
+        return len(word) // 2
+
+    def cut_short(self, word: str, length: int) -> str:
+        return self.completed(word[:length], length)
+
+    def short_words(self) -> list[str]:
+        """Every word of as many pairs as is cheap: 10 for Dyck-1. Shorter ones are prefixes."""
+        n = max(k for k in range(1, 11) if self.count_with_pairs(k) <= MOST_SHORT_WORDS)
+        begun = [("", "")]
+        for step in range(2 * n):
+            begun = [
+                (word + s, CLOSER[s] + awaited if s in CLOSER else awaited.replace(s, "", 1))
+                for word, awaited in begun
+                for s in dict.fromkeys(
+                    self.may_close(awaited) + self.alphabet[::2] * (step + len(awaited) < 2 * n)
+                )
+            ]
+        return [word for word, _ in begun]
+
+    def trial_words(self, n: int, rng: np.random.Generator) -> list[str]:
+        source, count = random.Random(int(rng.integers(2**62))), _trials(n)
+        pairs = [self.alphabet[k : k + 2] for k in range(0, len(self.alphabet), 2)]
+        regular = [text for x in pairs for text in shapes.regular(n, x, x)]
+        regular += [
+            text for x, y in pairwise(pairs + pairs[:1]) for text in shapes.regular(n, x, y)
+        ]
+        texts = [*dict.fromkeys(regular), *self.draw(count, 2 * n, 2 * n, rng)]
+        texts += [shapes.phases(k, self.alphabet, source) for k in _sizes(n, count, rng)]
+        texts += self.long_words(2 * n).values()
+        return [word for text in texts if (word := self.completed(text, n))]
+
+    def word_variants(self, words: Sequence[str], n: int, rng: np.random.Generator) -> list[str]:
+        source = random.Random(int(rng.integers(2**62)))
+        changed = [
+            self.completed(shapes.altered(source.choice(words), self.alphabet, source), k)
+            for k in _sizes(n, _trials(n), rng)
+        ]
+        return [*(self.completed(word, n) for word in words), *filter(None, changed)]
 
     def count_words(self, shortest: int, longest: int) -> float:
         if longest > 100 and (shortest < longest or longest % 2 == 0):
@@ -146,6 +210,9 @@ class Shuffle(Brackets):
     def counters(self) -> Counters | None:
         return self._depths()
 
+    def may_close(self, awaited: str) -> str:
+        return awaited
+
     def count_with_pairs(self, n: int) -> int:
         if not self.crossing:
             return super().count_with_pairs(n)
@@ -168,6 +235,15 @@ class Shuffle(Brackets):
         ids = np.empty(len(opens), np.int64)
         ids[places] = 2 * (part % self.types) + ~opens
         return ids
+
+
+def _trials(n: int) -> int:
+    return min(max(PAIRS_PER_ROUND // n, FEWEST_TRIALS), MOST_TRIALS)
+
+
+def _sizes(n: int, count: int, rng: np.random.Generator) -> list[int]:
+    """Mostly n. Some are down to half of it, so that a search can come down in long strides."""
+    return [n - int(n * u**6 / 2) for u in rng.random(count)]
 
 
 def _with_openers(may_close: Array) -> Array:

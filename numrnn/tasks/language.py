@@ -1,5 +1,6 @@
 """Formal languages as tasks: after each symbol, say which symbols may come next."""
 
+import bisect
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from numrnn.tasks.batch import like_lengths
 from numrnn.tasks.counters import Counters
 
 BYTES_TO_DRAW = 100  # for each symbol, while it is being drawn
+RANDOM_TRIALS = 50
 
 
 class Language(Task):
@@ -142,10 +144,12 @@ class CountedLanguage(Language):
 
     max_n: int = 10
 
-    sets = ("train",)
-
     def __post_init__(self) -> None:
         limited("max_n", self.max_n)
+
+    @property
+    def sets(self) -> list[str]:
+        return self.at_hand(["train"])
 
     @abstractmethod
     def word(self, n: int) -> str:
@@ -174,7 +178,7 @@ class SampledLanguage(Language):
 
     @property
     def sets(self) -> list[str]:
-        return list(self.sizes)
+        return self.at_hand(self.sizes)
 
     @abstractmethod
     def draw(self, count: int, shortest: int, longest: int, rng: np.random.Generator) -> list[str]:
@@ -184,9 +188,35 @@ class SampledLanguage(Language):
         """How many words have these lengths. Any upper bound will do."""
         return np.inf
 
+    def word_size(self, word: str) -> int:
+        """The n of reach: the least whose deep words are as long as ``word``."""
+        sizes = range(1, len(word) + 1)
+        return 1 + bisect.bisect_left(sizes, len(word), key=self._length)
+
+    def _length(self, n: int) -> int:
+        return max(map(len, self.deep_words(n)))
+
+    def short_words(self) -> list[str]:
+        """The words with which the search for reach begins."""
+        return [word for n in range(1, 9) for word in self.trial_words(n, np.random.default_rng(n))]
+
+    def trial_words(self, n: int, rng: np.random.Generator) -> list[str]:
+        """Words of many shapes for the search for reach, of size n or somewhat less."""
+        longest = self._length(n)
+        words = self.draw(RANDOM_TRIALS, (longest + 1) // 2, longest, rng)
+        return [w for w in [*words, *self.long_words(longest).values()] if len(w) <= longest]
+
+    def word_variants(self, words: Sequence[str], n: int, rng: np.random.Generator) -> list[str]:
+        """Words of size n or less that are like these. Knowing no better, here they are new."""
+        return self.trial_words(n, rng)
+
+    def cut_short(self, word: str, length: int) -> str:
+        """The smallest word known to begin as ``word`` does, for ``length`` symbols."""
+        return word
+
     def generate(self, name: str, data_seed: int) -> list[str]:
         count, shortest, longest = self.sizes[name]
-        position = self.sets.index(name)
+        position = list(self.sizes).index(name)
         taken: set[str] = set()
         for earlier, (_, low, high) in list(self.sizes.items())[:position]:
             if low <= longest and shortest <= high:

@@ -91,9 +91,12 @@ class Corpus(Text):
         self.ids: dict[str, Array] = {}
         """The parts "train", "validation" and "test"."""
         self.unseen: dict[str, int] = {}
-        """How many characters were left out of each part for not being in the alphabet."""
+        """How many characters of each part are not in the alphabet, and so not among its ids."""
+        self._whole: dict[str, str] = {}
         for part, read in {"train": train, "validation": validation, "test": test}.items():
             self.ids[part], self.unseen[part] = self.known(read())
+            if self.unseen[part]:
+                self._whole[part] = "".join(read())
             if len(self.ids[part]) < 2:
                 raise ValueError(
                     f"The {part} part of {name} has fewer than two characters seen in training."
@@ -123,5 +126,6 @@ class Corpus(Text):
         return cls(name, part(0, cut), part(cut, cut + held), part(cut + held, total))
 
     def text(self, part: str) -> str:
-        """One part as a string."""
-        return self.decode(self.ids[choose("part", part, self.ids)])
+        """One part as a string, with any characters that are not in the alphabet."""
+        part = choose("part", part, self.ids)
+        return self._whole.get(part) or self.decode(self.ids[part])

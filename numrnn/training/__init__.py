@@ -1,7 +1,8 @@
 """Optimisers, schedules, recipes, the training loop, and the scores that it reports."""
 
 from numrnn.core.optimizers import SGD, Adam, Momentum, Optimizer, RMSprop
-from numrnn.training.evaluation import accuracy, bits_per_character, correct, reach
+from numrnn.training.bits import bits_per_character
+from numrnn.training.evaluation import accuracy, correct, reach
 from numrnn.training.recipes import get_recipe
 from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.run import Run

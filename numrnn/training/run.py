@@ -42,7 +42,7 @@ class Run:
         scores = evaluate(self.model, progress=self.shows_progress)
         scores.diverged = self.diverged
         if "reach" in self.history:
-            scores.columns["best reach"] = self.history["reach"].max(axis=-1)
+            scores["best reach"] = self.history["reach"].max(axis=-1)
         return scores
 
     def as_dict(self) -> dict[str, Any]:
@@ -55,6 +55,7 @@ class Run:
             "data_seed": self.model.data_seed,
             "recipe": self.recipe.as_dict(),
             "diverged": self.diverged,
+            "unfitted": self.scores.unfitted,
             "scores": self.scores.as_list(),
         }
 

@@ -1,48 +1,54 @@
 """A table of results, with a row for each seed."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 
 from numrnn._support.arguments import strings
+from numrnn._support.files import FilePath
 from numrnn._support.tables import Table
 from numrnn.core.arrays import Array
 from numrnn.model import Model
 from numrnn.model.preconditions import task_of
-from numrnn.tasks import Corpus, CountedLanguage, Language, Text
-from numrnn.training.evaluation import REACH_LIMIT, accepted, accuracy, bits_per_character, reach
+from numrnn.tasks import Corpus, CountedLanguage, Language, SampledLanguage, Text, read_words
+from numrnn.tasks.passages import part_named, passage
+from numrnn.training.bits import UNSEEN_BITS, bits_of
+from numrnn.training.evaluation import REACH_LIMIT, accepted, accuracy, reach
 
 
-class Scores(Mapping[str, Any]):
+class Scores(dict[str, Any]):
     """``scores["51-102"]`` is each seed's accuracy on that set, from 0 to 1.
 
     A language model's scores are in bits per character.
 
-    It prints as a table, in a terminal and in a notebook, with accuracies in per cent.
+    It prints as a table, in a terminal and in a notebook, with accuracies in per cent. It is a
+    dict, and no other mapping, because pandas takes any other for a list of its keys.
     """
 
     def __init__(
         self, model: Model, columns: Mapping[str, Any], unseen: Mapping[str, int] | None = None
     ) -> None:
+        super().__init__(columns)
         self.seeds = model.seeds
         self.in_bits = isinstance(model.task, Text)
-        self.columns = dict(columns)
+        self.reach_is_searched = isinstance(model.task, SampledLanguage)
+        self.lacks_own_words = bool(model.task and not model.task.at_hand(["train"]))
         self.unseen = dict(unseen or {})
-        """How many characters of each text were left out for not having been in training."""
+        """How many characters of each text were not in training. Each costs ``UNSEEN_BITS``."""
         self.diverged: list[int] = []
 
-    def __getitem__(self, name: str) -> Any:
-        if name not in self.columns:
-            raise KeyError(f"No score {name!r}. Choose from: {', '.join(self.columns)}.")
-        return self.columns[name]
+    def __missing__(self, name: str) -> NoReturn:
+        raise KeyError(f"No score {name!r}. Choose from: {', '.join(self)}.")
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.columns)
-
-    def __len__(self) -> int:
-        return len(self.columns)
+    @property
+    def unfitted(self) -> list[int]:
+        """The seeds that get a string of the training set wrong."""
+        if self.in_bits or "train" not in self:
+            return []
+        return [seed for seed, share in zip(self.seeds, np.atleast_1d(self["train"])) if share < 1]
 
     def median(self, name: str) -> float:
         """The median of one score over the seeds."""
@@ -60,7 +66,11 @@ class Scores(Mapping[str, Any]):
                 "per_seed": [*map(plain, np.atleast_1d(values).tolist())],
                 "median": plain(self.median(name)),
             }
-            | ({"unseen": self.unseen[name]} if name in self.unseen else {})
+            | (
+                {"unseen": self.unseen[name], "bits_per_unseen": UNSEEN_BITS}
+                if name in self.unseen
+                else {}
+            )
             for name, values in self.items()
         ]
 
@@ -71,11 +81,22 @@ class Scores(Mapping[str, Any]):
         return self.table()._repr_html_()
 
     def _notes(self) -> list[str]:
-        return ["In bits per character."] * self.in_bits + [
-            f"Left out of {name!r}: {count:,} characters that were not in the training text."
+        notes = ["In bits per character."] * self.in_bits + [
+            f"In {name!r}, {count:,} characters that were not in the training text cost "
+            f"{UNSEEN_BITS:.2f} bits each."
             for name, count in self.unseen.items()
             if count
         ]
+        if self.reach_is_searched and any("reach" in name for name in self):
+            notes.append("Reach is the size of word up to which a search found no mistake.")
+        if self.lacks_own_words:
+            notes.append("The model was trained on your own strings, which its file does not hold.")
+        if seeds := self.unfitted:
+            notes.append(
+                f"Seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))} did not fit the "
+                "training set. More epochs, more units or another rate may help."
+            )
+        return notes
 
     def table(self) -> Table:
         """A row for each seed, and a column for each score."""
@@ -112,24 +133,37 @@ def show_reach(n: Any) -> str:
     return f"{n:g}" + "+" * int(n >= REACH_LIMIT)
 
 
-def evaluate(model: Model, words: Sequence[str] | None = None, progress: bool = False) -> Scores:
-    """Score a model on every set of its task, or on your own ``words``.
+def evaluate(
+    model: Model,
+    words: FilePath | Sequence[str] | None = None,
+    progress: bool = False,
+    encoding: str | None = None,
+) -> Scores:
+    """Score a model on every set of its task, on the set that ``words`` names, or on your own.
 
-    Among your own, the words of the language are scored by their accuracy. Other strings
-    have no targets, and are scored by the share that the network rejects.
+    Your own are strings, or the ``Path`` of a file in that ``encoding``. Among them, the words of
+    the language are scored by their accuracy. Other strings have no targets, and are scored by the
+    share that the network rejects.
 
-    A language model is scored on the held-out parts of its corpus, or on one text of yours.
+    A language model is scored on the held-out parts of its corpus, or on one text, which is given
+    as for :func:`bits_per_character`.
     """
     task = task_of(model)
     if isinstance(task, Text):
-        return _evaluate_text(model, task, words, progress)
+        return _evaluate_text(model, task, words, progress, encoding)
     columns: dict[str, Array] = {}
     if words is None:
-        columns |= {name: accuracy(model, name) for name in task.sets}
+        # A user's own strings can leave nothing of a test set.
+        sets = [name for name in task.sets if task.words(name, model.data_seed)]
+        columns |= {name: accuracy(model, name) for name in sets}
         if isinstance(task, CountedLanguage):
             columns["reach"] = reach(model)
         return Scores(model, columns)
+    if isinstance(words, str) and (words in task.sets or part_named(words)):
+        return Scores(model, {words: accuracy(model, words)})
 
+    if isinstance(words, os.PathLike):
+        words = read_words(words, task, encoding)
     words = strings([words] if isinstance(words, str) else words)
     is_word = task.contains(words) if isinstance(task, Language) else np.ones(len(words), bool)
     if members := [word for word, inside in zip(words, is_word) if inside]:
@@ -139,19 +173,18 @@ def evaluate(model: Model, words: Sequence[str] | None = None, progress: bool = 
     return Scores(model, columns)
 
 
-def _evaluate_text(model: Model, task: Text, text: object, progress: bool) -> Scores:
-    if isinstance(text, str):
-        return Scores(
-            model,
-            {"text": bits_per_character(model, text, progress)},
-            {"text": task.known([text])[1]},
-        )
-    if text is not None:
+def _evaluate_text(
+    model: Model, task: Text, text: object, progress: bool, encoding: str | None
+) -> Scores:
+    if isinstance(text, str | os.PathLike):
+        passages = {part_named(text) or "text": passage(task, text, encoding)}
+    elif text is not None:
         raise ValueError("A language model is scored on one string, not on a list of them.")
-    if not isinstance(task, Corpus):
+    elif isinstance(task, Corpus):
+        passages = {part: passage(task, part) for part in ("validation", "test")}
+    else:
         raise ValueError(
             "A saved language model holds no text of its own. Give one text, or file, to score."
         )
-    parts = ["validation", "test"]
-    bits = {part: bits_per_character(model, task.text(part), progress) for part in parts}
-    return Scores(model, bits, {part: task.unseen[part] for part in parts})
+    bits = {name: bits_of(model, *each, progress) for name, each in passages.items()}
+    return Scores(model, bits, {name: unseen for name, (_, unseen) in passages.items()})

@@ -13,6 +13,7 @@ from numrnn.core.optimizers import Optimizer
 from numrnn.model import Model
 from numrnn.rules import RULES, Episode, OnlineRule, Rule, get_rule
 from numrnn.tasks import Batch
+from numrnn.tasks.batch import rectangular
 from numrnn.training.updater import Updater
 
 
@@ -61,7 +62,7 @@ class Stream:
 
         Each is an id or a vector of floats. With a leading axis, several streams run side by side.
         """
-        x, target = np.asarray(x), np.asarray(target)
+        x, target = rectangular("inputs", x), rectangular("targets", target)
         if x.dtype.kind not in "biuf" or (x.ndim == 0 and x.dtype.kind not in "iu"):
             raise ValueError(
                 f"An input is a whole-number id or a vector of floats, not {x.tolist()!r}."

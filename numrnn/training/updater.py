@@ -12,6 +12,7 @@ from numrnn.core.optimizers import Optimizer, get_optimizer
 from numrnn.model import Model
 from numrnn.model.initialization import RETRIEVAL_WEIGHTS, kind_of
 from numrnn.model.preconditions import check_model
+from numrnn.tasks.batch import check_unmasked
 
 
 class Updater:
@@ -69,13 +70,8 @@ class Updater:
     def update(self, grads: Named, rate: ArrayLike) -> Array:
         """Take a step at ``rate``, one number or one per seed, and return the gradients' norms."""
         params = self.model.stacked_params()
-        if not isinstance(grads, Mapping) or any(
-            np.size(grads.get(k, ())) != p.size for k, p in params.items()
-        ):
-            raise ValueError(
-                "grads must have the names and shapes of model.params, as in "
-                "loss, grads = nr.gradient(model, batch)."
-            )
+        self._check(grads)
+        check_unmasked("rate", rate)
         if np.size(rate) not in (1, len(self.model)):
             raise ValueError(f"Give one rate, or one for each of the {len(self.model)} seeds.")
         real_number("rate", min(np.ravel(rate).tolist()), least=0)
@@ -101,6 +97,21 @@ class Updater:
             p[...] = new[:, start:stop].reshape(p.shape)
         return self.model.unstack(norm)
 
+    def _check(self, grads: Named) -> None:
+        model = self.model
+        advice = (
+            "grads must have the names and shapes of model.params, as in "
+            "loss, grads = nr.gradient(model, batch)."
+        )
+        if not isinstance(grads, Mapping) or grads.keys() != model.shapes.keys():
+            raise ValueError(advice)
+        for name, shape in model.shapes.items():
+            check_unmasked("gradient", grads[name])
+            # A rule's gradient has an axis of seeds even for one network.
+            found, expected = np.shape(grads[name]), model.params[name].shape
+            if found not in (expected, (len(model), *shape)):
+                raise ValueError(f"grads[{name!r}] has shape {found}, not {expected}. {advice}")
+
     def _flatten(self, named: Named) -> Array:
-        parts = [named[name].reshape(len(self.model), -1) for name in self.model.shapes]
+        parts = [np.asarray(named[name]).reshape(len(self.model), -1) for name in self.model.shapes]
         return np.concatenate(parts, axis=1, dtype=self.model.dtype)
