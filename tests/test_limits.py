@@ -87,6 +87,30 @@ def test_long_strings_are_refused_before_they_are_encoded(command, monkeypatch, 
     nr.tasks.generated_task.cache_clear()
 
 
+class Squares(nr.tasks.CountedLanguage):
+    alphabet = "Sa"
+
+    def word(self, n):
+        assert n < 1000, "the estimate comes too late"
+        return "a" * n * n
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        lambda: Squares(10_000).words(),
+        lambda: nr.get_task("anbn").batch(["ab"] * 10_000 + ["a" * 9999 + "b" * 9999]),
+        lambda: nr.get_task("dyck1").sample(1, 2, 10**8),
+        lambda: nr.Model("lstm", task="anbn", hidden=2).predict("a" * 2 * 10**7),
+        lambda: nr.evaluate(nr.Model("lstm", task="dyck2", hidden=2), ["()" * 10**7]),
+    ],
+)
+def test_long_strings_get_an_estimate(request_, monkeypatch):
+    monkeypatch.setattr(limits, "available_bytes", lambda: 2**28)
+    with pytest.raises(MemoryError, match="would need about"):
+        request_()
+
+
 @pytest.mark.parametrize("command", ["train", "train dyck1 --data", "eval m.npz"])
 def test_a_huge_file_is_refused_unread(command, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -50,6 +50,13 @@ def test_a_sheet_draws(cell, task, hidden, panels):
     assert len(figure.axes) == panels
 
 
+def test_accuracy_is_drawn_when_the_training_strings_are_gone():
+    task = nr.get_task("dyck1").with_words(["()", "(())()", "((()))()"])
+    gone = nr.get_task("dyck1").with_digests(task.own_digests)
+    ax = plots.accuracy(nr.Model("lstm", task=gone, hidden=2))
+    assert ax.patches[0].get_width() == 8
+
+
 def test_wrong_requests_are_explained(counter):
     with pytest.raises(ValueError, match=r"model\[k\]"):
         plots.states(counter[[0, 0]], "()")

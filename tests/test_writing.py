@@ -133,6 +133,32 @@ def test_a_failed_save_shows_the_scores_and_keeps_the_training(monkeypatch, caps
     assert (capsys.readouterr().out, os.listdir()) == (first.out, ["m.npz"])
 
 
+def test_a_model_whose_folder_has_gone_is_saved_elsewhere(monkeypatch, capsys):
+    def train_and_lose_the_folder(real=nr.train, **keywords):
+        run = real(**keywords)
+        shutil.rmtree("folder")
+        return run
+
+    os.mkdir("folder")
+    monkeypatch.setattr(nr, "train", train_and_lose_the_folder)
+    assert main(["train", "anbn", "--epochs", "5", "--out", "folder/m.npz"]) == 2
+    said = capsys.readouterr()
+    assert "reach" in said.out
+    assert nr.load(said.err.rpartition("saved in ")[2].strip()).task.name == "anbn"
+
+
+def test_each_model_has_a_picture_of_its_own(monkeypatch, counter):
+    monkeypatch.setattr(nr.plots, "sheet", lambda *_: Figure((1, 1)))
+    models = ["lr0.1", "lr0.3", "lr0.5.npz", "m.npz", "m.npz.checkpoint", "x.png"]
+    for name in models:
+        counter.save(name)
+        assert main(["plot", name]) == 0
+    assert main(["plot", "x.png", "--out", "./x.png"]) == 2
+    pictures = ["lr0.1", "lr0.3", "lr0.5", "m", "m.npz.checkpoint", "x.png"]
+    assert set(os.listdir()) == {*models, *(f"{name}.png" for name in pictures)}
+    assert nr.load("x.png").hidden == 1
+
+
 @pytest.mark.slow
 def test_the_demo_writes_all_that_it_can(monkeypatch, capsys):
     fail(monkeypatch, "replace", errno.ENOSPC, only="gru.npz")

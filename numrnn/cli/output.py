@@ -10,9 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from numrnn._support.files import FilePath
-from numrnn.plots.saving import check_picture
-
-__all__ = ["check_picture"]
 
 
 def keep_letters() -> None:

@@ -4,8 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 import numrnn as nr
-from numrnn.cli.output import check_picture, show
+from numrnn.cli.output import check_apart, picture_of, show
 from numrnn.model.preconditions import network_of
+from numrnn.plots.saving import check_picture, save_picture
 from numrnn.tasks import Text, read_text
 
 
@@ -32,8 +33,9 @@ def sample(args: Namespace) -> None:
 def plot(args: Namespace) -> None:
     """Draw what a saved model's units do."""
     model = nr.load(args.model)
-    out = args.out or str(Path(args.model).with_suffix(".png"))
+    out = picture_of(args.model) if args.out is None else args.out
     check_picture(out)
+    check_apart("--out", out, args.model, args.text)
     if isinstance(model.task, Text):
         _refuse(args, ["kind", "word"], "a language model")
         text = args.text and read_text(args.text, model.task, args.encoding)
@@ -43,7 +45,7 @@ def plot(args: Namespace) -> None:
     else:
         _refuse(args, ["text", "unit", "encoding"], "a model of a formal language")
         figure = nr.plots.sheet(model, args.word, args.kind or "all", args.seed)
-    figure.savefig(out, dpi=130)
+    save_picture(figure, out)
     show(args, f"Wrote {out}", {"out": out})
 
 

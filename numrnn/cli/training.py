@@ -18,6 +18,7 @@ from numrnn.course.widgets import STORED
 from numrnn.experiments import EXPERIMENTS
 from numrnn.experiments.demo import demo as run_demo
 from numrnn.plots.saving import check_film, check_picture, save_picture
+from numrnn.training.checkpoint import keep_model
 from numrnn.training.sweeps import KEYWORDS
 
 
@@ -58,8 +59,12 @@ def train(args: Namespace) -> None:
         discard(checkpoint)
     show(args, f"{run.recipe}\n\n{run}", run.as_dict())
     if failures:
-        kept = f" Training is saved in {checkpoint}: run the same command again to finish."
-        raise OSError(failures[0] + kept * os.path.exists(checkpoint))
+        kept = (
+            f"To finish, run the same command again. Training is saved in {checkpoint}"
+            if os.path.exists(checkpoint)
+            else keep_model(run.model)
+        )
+        raise OSError(f"{failures[0]} {kept}")
 
 
 def sweep(args: Namespace) -> int:

@@ -28,7 +28,7 @@ def accuracy(model: Model, words: Sequence[str] | None = None, ax: Axes | None =
     Without ``words`` it draws its own, up to about ten times the longest training string.
     """
     task = task_of(model)
-    longest_seen = max(map(len, task.words("train")))
+    longest_seen = task.longest_trained()
     words = _test_words(task, longest_seen) if words is None else words
     right = correct(model, words).reshape(len(model), -1)
     lengths = np.array([len(word) for word in words])
@@ -53,8 +53,6 @@ def _test_words(task: Task, longest_seen: int) -> list[str]:
         largest = 12 * task.max_n
         return [task.word(n) for n in range(1, largest + 1, -(-largest // MOST_COUNTED))]
     if isinstance(task, SampledLanguage):
-        return (
-            task.sample(3000, longest_seen + 1, 10 * longest_seen, rng=0)
-            + task.words("train")[:1000]
-        )
+        short = [word for name in task.at_hand(["train"]) for word in task.words(name)[:1000]]
+        return task.sample(3000, longest_seen + 1, 10 * longest_seen, rng=0) + short
     return [word for name in task.sets if name != "train" for word in task.words(name)]

@@ -10,10 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from numrnn._support.arguments import choose, strings, whole_number
+from numrnn._support.limits import check_fits
 from numrnn.core.arrays import Array
 from numrnn.tasks.batch import Batch
 
 SYMBOLS_PER_WINDOW = 2**15
+BYTES_TO_ENCODE = 25  # for each symbol; its targets take about as much again, and 4 for each output
 MOST_DRAWS = 3
 """How often a test set is drawn, if a user's own strings take more than half of it."""
 
@@ -117,7 +119,10 @@ class Task(ABC):
 
     def batch(self, words: str | Sequence[str]) -> Batch:
         """The strings as inputs, with their targets."""
-        ids, lengths = self.encode([words] if isinstance(words, str) else words)
+        words = [words] if isinstance(words, str) else words
+        outputs = len(self.alphabet) if self.loss == "mse" else 1
+        _check_room(self.lengths(words), 2 * BYTES_TO_ENCODE + 4 * outputs)
+        ids, lengths = self.encode(words)
         return Batch(ids, self.targets(ids), lengths)
 
     def lengths(self, words: Sequence[str]) -> Array:
@@ -129,6 +134,7 @@ class Task(ABC):
         lengths = self.lengths(words)
         if lengths.max() == 0:
             raise ValueError("Nothing to read: give at least one string, of at least one symbol.")
+        _check_room(lengths, BYTES_TO_ENCODE)
         return self._window(words, lengths, 0, lengths.max())[0], lengths
 
     def windows(self, words: Sequence[str]) -> Iterator[tuple[Array, Array]]:
@@ -184,6 +190,13 @@ def abbreviate(word: str, most: int = 60) -> str:
     short = re.sub(r"(.)\1{7,}", lambda run: f" {run[1]}×{len(run[0])} ", word)
     short = " ".join(short.split())
     return short[:most] + "…" * (len(short) > most)
+
+
+def _check_room(lengths: Array, bytes_per_symbol: int) -> None:
+    padded = len(lengths) * int(lengths.max())
+    check_fits(
+        bytes_per_symbol * padded, f"Encoding {padded:,} symbols", "Give fewer or shorter strings."
+    )
 
 
 def _digest(word: str) -> str:

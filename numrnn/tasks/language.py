@@ -159,7 +159,14 @@ class CountedLanguage(Language):
         return [self.word(whole_number("n", n))]
 
     def generate(self, name: str, data_seed: int) -> list[str]:
-        return [self.word(n) for n in range(1, self.max_n + 1)]
+        words, checked = [], 0
+        for n in range(1, self.max_n + 1):
+            words.append(word := self.word(n))
+            if len(word) > 2 * checked:  # the words to come are no shorter, as a rule
+                checked = len(word)
+                rest = checked * (self.max_n - n)
+                check_fits(rest, f"At the least, the words of {self.name}", "Use a smaller max_n.")
+        return words
 
 
 class SampledLanguage(Language):
@@ -242,7 +249,8 @@ class SampledLanguage(Language):
         if (available := self.count_words(shortest, longest)) < count:
             raise ValueError(f"Cannot draw {request}: there are only {available}. {remedy}")
 
-        check_fits(BYTES_TO_DRAW * count * (shortest + 10), f"Drawing {request}", "Ask for fewer.")
+        symbols = max(count * (shortest + 10), longest // 2)  # each length has its probability
+        check_fits(BYTES_TO_DRAW * symbols, f"Drawing {request}", "Ask for fewer or shorter ones.")
         found: dict[str, None] = {}
         drawn = fruitless = 0
         while len(found) < count:

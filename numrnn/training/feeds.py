@@ -67,7 +67,7 @@ class Strings(Feed):
         # Each symbol and its target are held three times on their way into one array.
         one, symbols = task.batch(next(filter(None, words), "")), int(self.lengths.sum())
         check_fits(
-            3 * max(symbols, self.positions) * (one.inputs.itemsize + one.targets[0, 0].nbytes),
+            3 * (symbols + self.positions) * (one.inputs.itemsize + one.targets[0, 0].nbytes),
             f"Training on {symbols:,} symbols",
             "Use fewer or shorter strings, as with a smaller max_n or delay.",
         )
