@@ -16,7 +16,8 @@ from numrnn.training.margins import mistakes_and_margins
 
 LONGEST_STRIDE = 1000
 PARENTS = 12
-MOST_PATIENCE, PAIRS_OF_PATIENCE = 12, 400
+ROUNDS_PER_START = 12
+MOST_PATIENCE, PAIRS_OF_PATIENCE = 36, 1200
 """Rounds without a new mistake before giving up: fewer for long words, which cost more."""
 
 
@@ -48,13 +49,15 @@ def _doubling() -> Iterator[int]:
 def _narrow_down(network: Model, language: SampledLanguage, parents: list[str]) -> int:
     """From the smallest wrong words so far, the size at which no more mistakes turn up.
 
-    Each round tries smaller words: fresh ones, and variants of the last round's worst.
+    Each round tries smaller variants of the last round's worst words. Every few rounds it starts
+    again from fresh words, since a network may have more than one weakness.
     """
     rng = np.random.default_rng(0)
     n, fruitless = language.word_size(parents[0]) - 1, 0
     while n and fruitless < min(MOST_PATIENCE, 2 + PAIRS_OF_PATIENCE // n):
-        words = language.word_variants(parents, n, rng)
-        words += language.trial_words(n, rng) if fruitless == 0 else []
+        words = [] if fruitless % ROUNDS_PER_START else language.trial_words(n, rng)
+        if not (fruitless and words):
+            words += language.word_variants(parents, n, rng)
         if not (words := list(dict.fromkeys(words))):
             break
         [steps], [margins] = mistakes_and_margins(network, words)
