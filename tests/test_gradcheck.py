@@ -7,6 +7,7 @@ from numrnn.core.linear import Linear
 from numrnn.rules import GradientSum
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", [*CELLS, "elman:activation=relu"])
 def test_no_false_alarm_over_100_seeds(cell):
     for seed in range(100):
@@ -107,12 +108,12 @@ def test_a_fault_that_zero_parameters_would_hide_is_caught():
     assert not nr.gradcheck(model, nr.random_batch(model, 7))
 
 
-def test_the_model_is_left_alone_and_a_large_one_is_sampled():
+def test_the_model_is_left_alone_and_a_large_one_is_checked_whole():
     model = nr.Model("gru", 5, 40, 5)
     before = model.astype("float32")
     report = nr.gradcheck(model, nr.random_batch(model, 3))
     assert report
-    assert "20 entries" in str(report)
+    assert "checked whole" in str(report)
     for name, p in model.params.items():
         np.testing.assert_array_equal(p, before.params[name], strict=True)
 

@@ -1,8 +1,19 @@
 """How far a cell's gates are from those of an exact counter, for training to penalise."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
+
 from numrnn.core.activations import sigmoid_slope, tanh_slope
 from numrnn.core.arrays import Array
 from numrnn.core.stages import Result
+
+HOLD: ContextVar[Callable[[Array], Array]] = ContextVar("hold", default=lambda value: value)
+"""What :func:`held` does. A check sets it, to keep held values still while it nudges the rest."""
+
+
+def held(value: Array) -> Array:
+    """``value`` itself, marked as a factor that a penalty's derivatives treat as a constant."""
+    return HOLD.get()(value)
 
 
 def lstm_saturation(i: Array, f: Array, g: Array) -> Result:
@@ -13,4 +24,4 @@ def lstm_saturation(i: Array, f: Array, g: Array) -> Result:
     """
     di, df, dg = sigmoid_slope(i), sigmoid_slope(f), tanh_slope(g)
     partials = {"a_i": 4 * (1 - 2 * i) * di, "a_f": 4 * (1 - 2 * f) * df, "a_g": -2 * i * g * dg}
-    return {"penalty": 4 * di + 4 * df + i * dg}, lambda: {"penalty": partials}
+    return {"penalty": 4 * di + 4 * df + held(i) * dg}, lambda: {"penalty": partials}

@@ -1,100 +1,149 @@
-"""Central differences, (f(x + h) − f(x − h)) / 2h, in float64.
+"""A function's claimed derivatives against finite differences, entry by entry.
 
-No one h suits every function: rounding spoils a small one and curvature a large one. A
-wrong derivative agrees at none of them, so an entry that disagrees is tried at others.
+Where entries are too many to nudge one at a time, whole groups are nudged along a random
+direction v. One wrong entry is enough to make g·v differ from the slope along v, and halving
+the group again and again leads to that entry.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from numrnn.checks.report import TOLERANCE
+from numrnn.checks.lines import Direction, Lines
+from numrnn.checks.report import TOLERANCE, Block, errors
+from numrnn.checks.slopes import STEPS
 from numrnn.core.arrays import Array, Named
 
-STEPS = (1e-5, 1e-4, 1e-3, 1e-6, 1e-7)
-
-FLOOR = 1e-5
-"""Blocks smaller than this share of the function's scale are judged as if they were that large."""
-
-MOST_ENTRIES = 3000
-SAMPLED_PER_BLOCK = 20
-NUMBERS_PER_CALL = 2**21
+MOST_ENTRIES = 1000
+FEW_ENTRIES = 8
 
 
 class Differences:
-    """Measures the derivatives of a function by each named array of ``point``.
+    """Measures the derivatives of a function by each named array of its point.
 
-    ``function`` takes many points at once, along a leading axis, and returns ``(points, …)``.
-    ``claimed[name]`` has the shape of the function's value followed by that of ``point[name]``.
+    ``claimed[name]`` has the shape of the function's value followed by that of the array.
     """
 
     def __init__(
-        self,
-        function: Callable[[Named], Array],
-        point: Named,
-        claimed: Named,
-        rng: np.random.Generator,
+        self, lines: Lines, claimed: Named, rng: np.random.Generator, tolerance: float
     ) -> None:
-        self.function = function
-        self.shapes = {name: p.shape for name, p in point.items()}
-        self.x = np.concatenate([p.ravel() for p in point.values()])
-        self.ends = np.cumsum([p.size for p in point.values()]).tolist()
-        self.value = self._evaluate(self.x[None])[0]
-        if not np.isfinite(self.value).all():
-            raise ValueError(
-                "The function is not finite at the point to check, so it has no gradient."
-            )
-        target = np.concatenate(
-            [claimed[name].reshape(self.value.size, -1) for name in point], axis=1
-        ).T
-
-        self.is_sampled = len(self.x) > MOST_ENTRIES
-        entries = self._sample(rng) if self.is_sampled else np.arange(len(self.x))
-        best, _ = self._measure(entries, STEPS[0])
-        scale = np.abs([*self.value.ravel(), *best[np.isfinite(best)]]).max()
-        self.floor = max(FLOOR * float(scale), 1e-300)
-
-        self.near_kink = False
-        """Whether the slope jumps, as ReLU's does, within the smallest step of a wrong entry."""
-        for h in STEPS[1:]:
-            miss = np.nan_to_num(np.abs(best - target[entries]), nan=np.inf)
-            doubtful = (miss > TOLERANCE / 10 * np.fmax(np.abs(best), self.floor)).any(axis=1)
-            if not doubtful.any():
-                break
-            slope, jump = self._measure(entries[doubtful], h)
-            closer = ~(np.abs(slope - target[entries[doubtful]]) >= miss[doubtful])
-            best[doubtful] = np.where(closer & np.isfinite(slope), slope, best[doubtful])
-            self.near_kink = h == STEPS[-1] and bool((jump > 1e-5 * scale).any())
-
-        table: Array = np.ma.masked_array(np.zeros(target.shape), mask=True)
-        table[entries] = best
-        self.measured: Named = {
-            name: part.T.reshape(claimed[name].shape)
-            for name, part in zip(point, np.split(table, self.ends[:-1]))
-        }
-        """The derivatives, shaped as ``claimed``. Entries that were not measured are masked."""
-
-    def _sample(self, rng: np.random.Generator) -> Array:
-        blocks = np.split(np.arange(len(self.x)), self.ends[:-1])
-        return np.concatenate([rng.permutation(block)[:SAMPLED_PER_BLOCK] for block in blocks])
-
-    def _measure(self, entries: Array, h: float) -> tuple[Array, Array]:
-        """The central slope by each entry, and how far the two one-sided slopes differ."""
-        ups, downs = [], []
-        size = max(1, NUMBERS_PER_CALL // len(self.x))
-        for start in range(0, len(entries), size):
-            nudges = h * (entries[start : start + size, None] == np.arange(len(self.x)))
-            values = self._evaluate(np.concatenate([self.x + nudges, self.x - nudges]))
-            ups.append(values[: len(nudges)].reshape(len(nudges), -1))
-            downs.append(values[len(nudges) :].reshape(len(nudges), -1))
-        up, down = np.concatenate(ups), np.concatenate(downs)
-        return (up - down) / (2 * h), np.abs(up + down - 2 * self.value.ravel()) / h
-
-    def _evaluate(self, points: Array) -> Array:
-        parts = np.split(points.copy(), self.ends[:-1], axis=1)
-        return self.function(
-            {
-                name: p.reshape(len(p), *shape)
-                for (name, shape), p in zip(self.shapes.items(), parts)
-            }
+        self.lines, self.claimed, self.rng, self.tolerance = lines, claimed, rng, tolerance
+        self.unit = np.maximum(np.abs(lines.x), 1)
+        """Each entry's steps are multiples of this."""
+        values = len(lines.value)
+        blocks = {name: np.arange(span.start, span.stop) for name, span in lines.spans.items()}
+        self.target = np.concatenate(
+            [claimed[name].reshape(values, len(block)).T for name, block in blocks.items()]
         )
+        """The claims, ``(entries, values)``. ``slope`` and ``doubt`` have that shape too."""
+        self.slope, self.doubt = np.zeros((2, *self.target.shape))
+        self.is_measured = np.zeros(len(lines.x), bool)
+        self.largest = 0.0
+        """The largest derivative that has been measured."""
+
+        lines.check_repeatable(calls=1)
+        if len(lines.x) <= MOST_ENTRIES or values > 1:
+            self._measure(np.arange(len(lines.x)))
+        else:
+            self._measure(np.concatenate([self._sample(block) for block in blocks.values()]))
+            for block in blocks.values():
+                self._search(block)
+        if self._wrong().any():
+            lines.check_repeatable(calls=30)
+
+    def block(self, name: str, label: str = "", part: Any = ...) -> Block:
+        """The verdict on the derivatives by one array of the point, or on a ``part`` of them."""
+        claimed = self.claimed[name]
+        taken = np.broadcast_to(self.is_measured[:, None], self.slope.shape)
+        slope, doubt, taken = (
+            table[self.lines.spans[name]].T.reshape(claimed.shape)[part]
+            for table in (self.slope, self.doubt, taken)
+        )
+        error = np.where(
+            taken, errors(claimed[part], slope, self._slack(doubt), self.tolerance), -1
+        )
+        return Block.worst(label or name, claimed[part], slope, error, self.tolerance)
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether some entries disagree, but none by more than its measurement's own doubt."""
+        wrong = self._wrong()
+        explained = errors(self.target, self.slope, self.doubt, self.tolerance) <= self.tolerance
+        return bool(wrong.any() and explained[wrong].all())
+
+    @property
+    def note(self) -> str:
+        """What a reader of the verdict should know about the measurement."""
+        if not self.is_unsure:
+            searched = "Large blocks were checked whole, along random directions."
+            return "" if self.is_measured.all() else searched
+        doubt = self.doubt[self._wrong()].max()
+        if np.isfinite(doubt) and doubt > 1e3 * self.lines.rounding.max() / STEPS[-1]:
+            return (
+                "The loss has a kink at this point, where it has no derivative. Try another point."
+            )
+        return (
+            f"The loss is too rough here to measure these entries to better than {doubt:.0e}. "
+            "Compute it in float64 throughout, try another point, or give a larger tolerance=."
+        )
+
+    def _slack(self, doubt: Array) -> Array:
+        """The doubt that excuses a difference. Too much would let any claim pass."""
+        return np.minimum(doubt, max(self.tolerance, TOLERANCE) * max(self.largest, 1e-3))
+
+    def _wrong(self, entries: Any = slice(None)) -> Array:
+        slack = self._slack(self.doubt[entries])
+        error = errors(self.target[entries], self.slope[entries], slack, self.tolerance)
+        return (error > self.tolerance) & self.is_measured[entries, None]
+
+    def _sample(self, block: Array) -> Array:
+        """A few entries: the largest claim, or one that is not a number, and others at random."""
+        if len(block) <= FEW_ENTRIES:
+            return block
+        largest = block[np.argmax(np.abs(self.target[block, 0]))]
+        return np.append(self.rng.choice(block, FEW_ENTRIES, replace=False), largest)
+
+    def _search(self, block: Array) -> None:
+        """Measure the entries that random directions point to, until one proves wrong."""
+        for group in self._like_sizes(block[~self.is_measured[block]]):
+            if self._wrong(block).any():
+                return
+            suspects = self._suspects([group])
+            while suspects and len(suspects[0]) > FEW_ENTRIES:
+                suspects = self._suspects(np.array_split(suspects[0], 2))
+            if suspects:
+                self._measure(suspects[0])
+
+    def _like_sizes(self, entries: Array) -> Iterator[Array]:
+        """Groups of claims within a factor of 100, so that large ones cannot drown small ones."""
+        sizes = np.nan_to_num(np.abs(self.target[entries, 0]))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            rank = np.fmin(np.log10(sizes.max(initial=0) / sizes) // 2, 8)
+        return (entries[rank == k] for k in np.unique(rank))
+
+    def _suspects(self, groups: list[Array]) -> list[Array]:
+        """The groups whose claims disagree along a random direction, the worst first."""
+        directions = [Direction(group, self._random_weights(group)) for group in groups]
+        terms = [self.target[group, 0] * weights for group, weights in directions]
+        claimed = np.array([[each.sum()] for each in terms])
+        # A group may be out by no more than one of its entries may.
+        tolerance = self.tolerance / np.sqrt([[len(group)] for group in groups])
+        slope, doubt = self.lines.slopes(directions, claimed, tolerance)
+        allowed = self.tolerance * np.array([[np.abs(each).min()] for each in terms])
+        excess = (np.abs(claimed - slope) - allowed - self._slack(doubt))[:, 0]
+        return [groups[k] for k in np.argsort(-excess) if not excess[k] <= 0]
+
+    def _random_weights(self, entries: Array) -> Array:
+        # Sizes vary as well as signs, so that two equal errors cannot cancel.
+        signs = self.rng.choice([-1, 1], len(entries))
+        return signs * self.rng.uniform(0.5, 1, len(entries)) * self.unit[entries]
+
+    def _measure(self, entries: Array) -> None:
+        unit = self.unit[entries, None]
+        directions = [Direction(*pair) for pair in zip(entries[:, None], unit)]
+        slope, doubt = self.lines.slopes(directions, self.target[entries] * unit, self.tolerance)
+        self.slope[entries], self.doubt[entries] = slope / unit, doubt / unit
+        self.is_measured[entries] = True
+        sure = np.abs(self.slope[entries][doubt < np.abs(slope)])
+        self.largest = float(sure.max(initial=self.largest))

@@ -1,5 +1,7 @@
-"""Any rule against the exact gradient: how well aligned, how biased and how noisy."""
+"""Whether a rule is exact, unbiased or biased, on networks and lengths chosen to show a bias."""
 
+import contextlib
+import copy
 import dataclasses
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,112 +9,23 @@ from typing import Any
 import numpy as np
 
 from numrnn._support import arguments
-from numrnn.cells import Cell
+from numrnn.cells import Cell, get_cell
 from numrnn.checks.cell_check import random_batch
-from numrnn.checks.gradient_check import randomized
-from numrnn.core.arrays import Array, Named
+from numrnn.checks.comparison import ROUNDING, VERDICTS, Comparison, compare, compare_rules
+from numrnn.checks.draws import FEWEST_DRAWS
+from numrnn.checks.gradient_check import gradcheck, randomized
+from numrnn.checks.sign_patterns import bias_over_all_signs
+from numrnn.core.losses import LOSSES
 from numrnn.memory import Memory
 from numrnn.model import Model
-from numrnn.model.preconditions import check_single
-from numrnn.rules import Rule, exact_rule, get_rule, gradient, rule_name
-from numrnn.tasks import Batch
+from numrnn.rules import Rule, exact_rule, get_rule, gradient
 
-ROUNDING = 1e-9
-SURPRISING = 6.0
-"""A mean this many standard errors from the exact gradient shows bias."""
+__all__ = ["Comparison", "RuleReport", "check_rule", "compare", "compare_rules"]
 
-NUMBERS_PER_CALL = 2**22
-
-
-@dataclasses.dataclass(frozen=True)
-class Comparison:
-    """A rule's estimates ĝ against the exact g, over the cell's parameters."""
-
-    rule: str
-    hidden: int
-    length: int
-
-    cosine: float
-    """The mean cosine between one estimate and g."""
-
-    bias: float
-    """‖E ĝ − g‖ / ‖g‖, after removing what the finite number of draws would add by chance."""
-
-    variance: float
-    """E‖ĝ − E ĝ‖² / ‖g‖²."""
-
-    surprise: float
-    """The most standard errors by which the mean misses g, in any entry or along g itself."""
-
-    resolution: float
-    """The smallest bias along g, as a share of g, that these draws could have shown."""
-
-    @property
-    def verdict(self) -> str:
-        """One of "exact", "consistent with unbiased" and "biased"."""
-        if self.bias < ROUNDING and self.variance < ROUNDING**2:
-            return "exact"
-        return "consistent with unbiased" if self.surprise < SURPRISING else "biased"
-
-
-def compare(
-    model: Model, batch: Batch, rule: str | Rule | type[Rule], draws: int = 200, rng: int = 0
-) -> Comparison:
-    """Compare ``draws`` estimates with the exact gradient, in float64, for one network."""
-    check_single(model)
-    model, rule = model[0].astype("float64"), get_rule(rule)
-    g = _flatten(model, gradient(model[[0]], batch, exact_rule(model))[1])[0]
-    estimates = np.concatenate(
-        list(_estimates(model, batch, rule, arguments.whole_number("draws", draws, least=2), rng))
-    )
-    if not (np.isfinite(estimates).all() and g.any()):
-        raise ValueError(
-            f"Cannot compare {rule_name(rule)}: it is not finite, or the gradient is zero."
-        )
-    size = np.linalg.norm(g)
-    errors = (estimates - g) / size
-    errors = np.column_stack([errors, errors @ g / size])
-    mean, variance = errors.mean(axis=0), errors.var(axis=0, ddof=1)
-    standard_error = np.sqrt(variance / len(errors)) + ROUNDING / SURPRISING
-    return Comparison(
-        rule=rule_name(rule, defaults=False),
-        hidden=model.hidden,
-        length=batch.inputs.shape[1],
-        cosine=float(
-            np.mean(estimates @ g / np.maximum(np.linalg.norm(estimates, axis=1) * size, 1e-300))
-        ),
-        bias=float(np.sqrt(max(0, np.sum(mean[:-1] ** 2 - variance[:-1] / len(errors))))),
-        variance=float(variance[:-1].sum()),
-        surprise=float(np.max(np.abs(mean) / standard_error)),
-        resolution=float(SURPRISING * standard_error[-1]),
-    )
-
-
-def compare_rules(
-    rules: Sequence[str | Rule | type[Rule]],
-    cell: str | Cell | type[Cell] = "lstm",
-    lengths: Sequence[int] = (20,),
-    widths: Sequence[int] = (4,),
-    draws: int = 200,
-    **settings: Any,
-) -> list[Comparison]:
-    """Compare each rule at each length and width, on one random sequence and an untrained network.
-
-    The gates start open, so that the past matters. ``settings`` go to :class:`Model`.
-    """
-    found = []
-    for rule in map(get_rule, arguments.several("rules", rules)):
-        for hidden in arguments.several("widths", widths):
-            defaults: dict[str, Any] = {
-                "gate_bias": 2,
-                "memory": Memory("mean") if rule.needs_memory else None,
-            }
-            model = Model(cell, 2, hidden, 2, **defaults | settings)
-            found += [
-                compare(model, random_batch(model, length, size=1), rule, draws)
-                for length in arguments.several("lengths", lengths)
-            ]
-    return found
+LENGTHS = (4, 30)
+LONG, LONG_IF_NOISY = 2100, 130
+SHRUNK = 5
+"""A number that may be a window is set to this, which lies between the two ``LENGTHS``."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -121,13 +34,14 @@ class RuleReport:
 
     comparisons: list[Comparison]
 
+    fault: str = ""
+    """A cause of bias that the comparisons do not show."""
+
     @property
     def verdict(self) -> str:
-        """The worst verdict at any length: "exact", "consistent with unbiased" or "biased"."""
-        return max(
-            (each.verdict for each in self.comparisons),
-            key=["exact", "consistent with unbiased", "biased"].index,
-        )
+        """The worst verdict in any trial: "exact", "consistent with unbiased" or "biased"."""
+        verdicts = (each.verdict for each in self.comparisons)
+        return "biased" if self.fault else max(verdicts, key=VERDICTS.index)
 
     def __bool__(self) -> bool:
         return self.verdict != "biased"
@@ -135,57 +49,139 @@ class RuleReport:
     def __repr__(self) -> str:
         lines = [f"{self.comparisons[0].rule} is {self.verdict}."]
         for each in self.comparisons:
-            line = f"  {each.length:3} steps: cosine {each.cosine:.3f}, "
+            line = f"  {each.length:4} steps, {each.layers} deep: cosine {each.cosine:.3f}, "
             line += f"bias {each.bias:.2g}, variance {each.variance:.2g}"
-            noisy = each.verdict == "consistent with unbiased"
-            lines.append(
-                line + f"; a bias of {each.resolution:.1%} along the gradient would show" * noisy
-            )
-        return "\n".join(lines)
+            if each.verdict == "biased":
+                line += f"; biased, most clearly in {each.worst}"
+            elif each.is_noisy:
+                line += f"; a bias of {each.resolution:.1%} along the gradient would show"
+            lines.append(line)
+        return "\n".join([*lines, self.fault]).rstrip()
 
 
 def check_rule(
     rule: str | Rule | type[Rule],
     cell: str | Cell | type[Cell] = "lstm",
-    layers: int = 1,
-    lengths: Sequence[int] = (4, 30),
+    layers: int | Sequence[int] = (1, 2, 3),
+    lengths: Sequence[int] | None = None,
     draws: int = 2000,
     rng: int = 0,
 ) -> RuleReport:
-    """Say whether a rule is exact, consistent with unbiased, or biased, on ragged random batches.
+    """Say whether a rule is exact, consistent with unbiased, or biased, in every parameter.
+
+    It tries ragged random batches: the shortest of ``lengths`` at each depth in ``layers``, and
+    the others at the middle depth. Unless ``lengths`` is given, they are 4 and 30, and it then
+    looks for a longer window. It stops at the first bias.
 
     Examples
     --------
-    >>> [check_rule(rule).verdict for rule in ("rtrl", "uoro", "tbptt")]
+    >>> [check_rule(rule, layers=1, lengths=[12]).verdict for rule in ("rtrl", "uoro", "tbptt")]
     ['exact', 'consistent with unbiased', 'biased']
     """
-    rule, generator = get_rule(rule), arguments.generator(rng)
-    memory = Memory(top=2) if rule.needs_memory else None
-    model = randomized(Model(cell, 2, 3, 2, layers=layers, memory=memory, gate_bias=1), generator)
-    return RuleReport(
-        [
-            compare(model, random_batch(model, n, 2, generator), rule, draws, rng)
-            for n in arguments.several("lengths", lengths)
-        ]
-    )
+    trials = _Trials(get_rule(rule), get_cell(cell), draws, rng)
+    depths = arguments.several("layers", layers)
+    given = arguments.several("lengths", LENGTHS if lengths is None else lengths)
+    shortest, *longer = sorted(arguments.whole_number("length", n) for n in given)
+    plan = [(depth, shortest) for depth in depths] + [(depths[len(depths) // 2], n) for n in longer]
+
+    found: list[Comparison] = []
+    for k, (depth, length) in enumerate(plan):
+        model = trials.model(depth, loss=list(LOSSES)[k % len(LOSSES)], gate_bias=1)
+        found.append(trials.compare(model, length, draws))
+        fault = trials.wrong_reference(model)
+        if not fault and found[-1].verdict == "consistent with unbiased" and k < len(depths):
+            fault = trials.every_sign(depth)
+        if fault or found[-1].verdict == "biased":
+            return RuleReport(found, fault)
+    if lengths is not None:
+        return RuleReport(found)
+    if window := trials.window(depths[0]):
+        return RuleReport(found, window)
+    return RuleReport(found + trials.long(depths[0], any(each.is_noisy for each in found)))
 
 
-def _estimates(model: Model, batch: Batch, rule: Rule, draws: int, rng: int) -> Iterator[Array]:
-    """Rows of estimates. Copies of the network under other seeds draw other noise."""
-    first, second = (
-        _flatten(model, gradient(model[[0]], batch, rule, key)[1]) for key in (rng, rng + 1)
-    )
-    if np.array_equal(first, second):
-        yield from (first, second)
-        return
-    at_once = max(1, NUMBERS_PER_CALL // (first.size * len(batch) * model.hidden))
-    for start in range(0, draws, at_once):
-        copies = model[[0] * min(at_once, draws - start)]
-        copies.seeds = tuple(range(start, start + len(copies)))
-        yield _flatten(model, gradient(copies, batch, rule, rng)[1])
+class _Trials:
+    """One rule on small random networks of one cell."""
+
+    def __init__(self, rule: Rule, cell: Cell, draws: int, rng: int) -> None:
+        self.rule, self.cell, self.draws = rule, cell, draws
+        self.generator = arguments.generator(rng)
+
+    def model(self, layers: int, hidden: int = 3, **settings: Any) -> Model:
+        memory = Memory(top=2) if self.rule.needs_memory else None
+        model = Model(self.cell, 2, hidden, 2, layers=layers, memory=memory, **settings)
+        return randomized(model, self.generator)
+
+    def compare(
+        self, model: Model, length: int, draws: int, rule: Rule | None = None
+    ) -> Comparison:
+        batch = random_batch(model, length, 2, self.generator)
+        return compare(model, batch, rule or self.rule, draws, int(self.generator.integers(2**31)))
+
+    def wrong_reference(self, model: Model) -> str:
+        """Agreeing with the exact rule means nothing if that rests on a wrong derivative."""
+        report = gradcheck(model, random_batch(model, 6, 2, self.generator), rng=self.generator)
+        if report:
+            return ""
+        return (
+            "Even the exact rule differs from finite differences here, so try check_cell.\n"
+            f"  {report.failures[0]}"
+        )
+
+    def every_sign(self, layers: int) -> str:
+        """A bias too small for the draws, in a network small enough to try all its noise."""
+        for hidden in (2, 1):
+            model = self.model(layers, hidden, gate_bias=1)
+            bias = bias_over_all_signs(model, random_batch(model, 3, 1, self.generator), self.rule)
+            if bias is not None:
+                said = f"Over every pattern of its random signs in 3 steps, its bias is {bias:.2g}."
+                return said if bias > ROUNDING else ""
+        return ""
+
+    def window(self, layers: int) -> str:
+        """A setting too large to outrun, which cuts the gradient once it is made small."""
+        model = self.model(layers, gate_bias=1)
+        for name, value, shrunk in _shrunk(self.rule):
+            with contextlib.suppress(Exception):  # the number may be anything but a window
+                within, beyond = (
+                    self.compare(model, n, self.draws, shrunk).verdict for n in LENGTHS
+                )
+                if within != "biased" and beyond == "biased":
+                    return (
+                        f"Its {name}={value} is a window, beyond which it is biased: "
+                        f"with {name}={SHRUNK}, it is so at {LENGTHS[1]} steps."
+                    )
+        return ""
+
+    def long(self, layers: int, is_noisy: bool) -> list[Comparison]:
+        """A trial beyond any likely window, or as long as the exact gradient stays finite."""
+        has_stack = any(self.cell.size(state, 0) for state in self.cell.states)
+        length = LONG_IF_NOISY if is_noisy or has_stack else LONG
+        # Gates that keep the state for the whole length, so that a cut anywhere loses credit.
+        # A noisy rule's variance would grow with that memory, and hide everything.
+        keep = np.log(length)
+        bias = {gate: -keep if gate == "i" else keep for gate in self.cell.open_gates}
+        model = self.model(layers, gate_bias=1 if is_noisy else bias)
+        while length > LENGTHS[1]:
+            batch = random_batch(model, length, 2, self.generator)
+            grads = gradient(model, batch, exact_rule(model))[1]
+            if all((np.abs(g) < 1e6).all() for g in grads.values()):
+                return [compare(model, batch, self.rule, max(FEWEST_DRAWS, self.draws // 10))]
+            length //= 2
+        return []
 
 
-def _flatten(model: Model, grads: Named) -> Array:
-    return np.concatenate(
-        [grads[name].reshape(len(grads[name]), -1) for name in model.cell_params], axis=1
-    )
+def _shrunk(rule: Rule, nesting: int = 3) -> Iterator[tuple[str, object, Rule]]:
+    """Copies of the rule, each with one large number made small, in it or in a rule it holds."""
+    for name in dir(rule):
+        value = getattr(rule, name, None) if not name.startswith("__") else None
+        changes: list[tuple[str, Any, Any]] = []
+        if isinstance(value, int | float | np.integer) and LENGTHS[1] <= value < np.inf:
+            changes = [(name, value, SHRUNK)]
+        elif isinstance(value, Rule) and nesting:
+            changes = [(f"{name}.{k}", old, new) for k, old, new in _shrunk(value, nesting - 1)]
+        for path, old, new in changes:
+            changed = copy.copy(rule)
+            with contextlib.suppress(AttributeError):  # a property follows some other setting
+                object.__setattr__(changed, name, new)
+                yield path, old, changed

@@ -1,0 +1,53 @@
+"""What the checks need of a network beyond the calls that users make.
+
+A state here is as users see it, with the S variables along the last axis.
+"""
+
+import numpy as np
+
+from numrnn.core.arrays import FEATURES, Array, Named
+from numrnn.core.network import Cursor, Network
+from numrnn.core.readout import Readout
+from numrnn.model import Model
+from numrnn.model.inference import one_step
+from numrnn.rules import Episode, Rule
+from numrnn.tasks import Batch
+
+
+def state_size(model: Model, steps: int = 0) -> int:
+    """S, for a run of ``steps``."""
+    return Network(model, steps).size
+
+
+def state_parts(model: Model) -> dict[str, slice]:
+    """Where each layer's each state variable lies in s."""
+    return {
+        prefix + name: index[FEATURES]
+        for prefix, parts in zip(model.prefixes, Network(model).parts)
+        for name, index in parts.items()
+    }
+
+
+def next_states(model: Model, x: Array, states: Array) -> Array:
+    """One step of each network from its own state, ``(seeds, S)``, even if a stack overflows."""
+    return one_step(model, x, states).state[..., 0].T
+
+
+def pushed_jacobian(model: Model, x: Array, state: Array) -> Array:
+    """J of one network, from pushing each unit vector forward."""
+    return one_step(model, x, state).push(np.eye(len(state))[..., None, None])[..., 0, 0].T
+
+
+def losses_from(start: Array, model: Model, batch: Batch) -> Array:
+    """Each network's loss when the sequences begin in the states ``start``, ``(batch, S)``."""
+    readout = Readout(Network(model, batch.inputs.shape[1]))
+    return readout.summed_loss(batch, _cursor(start, model)) / np.count_nonzero(batch.mask)
+
+
+def gradient_from(start: Array, model: Model, batch: Batch, rule: Rule) -> Named:
+    """The rule's gradient of those losses, with an axis of seeds."""
+    return rule.gradient(Episode(model, batch, cursor=_cursor(start, model)))
+
+
+def _cursor(start: Array, model: Model) -> Cursor:
+    return Cursor(start.T[:, None].repeat(len(model), axis=1))
