@@ -93,7 +93,7 @@ def _judge(source: Draws, estimates: Array, g: Array) -> Comparison:
     estimates, g = (each / np.abs(g).max() for each in (estimates, g))  # or squares may overflow
     size = np.linalg.norm(g[in_cell])
     errors = (estimates - g) / size
-    mean, variance = errors.mean(axis=0), errors.var(axis=0, ddof=1)
+    mean, variance = errors.mean(axis=0), (errors - errors[0]).var(axis=0, ddof=1)
 
     # A bias too small to show in any one entry adds up along its block, or along the whole of g.
     blocks = np.array([*(g * (owners == name) for name in names), g * in_cell])
