@@ -107,3 +107,13 @@ def test_a_users_cell_is_never_taken_for_a_built_in_one(tmp_path):
     nr.Model(LSTM, 1, 1, 1).save(tmp_path / "own.npz")
     with pytest.raises(ValueError, match="cell="):
         nr.load(tmp_path / "own.npz")
+
+
+def test_a_file_remembers_that_its_strings_were_a_users(tmp_path):
+    mine = nr.get_task("dyck1").words("253-512")[:10]
+    nr.Model("gru", task=nr.get_task("dyck1").with_words(mine), hidden=1).save(tmp_path / "m")
+    task = nr.load(tmp_path / "m").task
+    assert task.words("253-512") and not set(task.words("253-512")) & set(mine)
+    with pytest.raises(ValueError, match="your own strings"):
+        task.words("train")
+    assert not nr.get_task("dyck1").own_digests

@@ -84,7 +84,8 @@ def refused_cheaply(path):
     [{"hidden": 16_000}, {"inputs": 90_000, "task": None}, {"layers": 10**9}, {"seeds": 90_000},
      {"seeds": [0] * 9000, "seed": None}, {"hidden": -1}, {"hidden": "2"}, {"dtype": "object"},
      {"task": "anbn:max_n=1e12"}, {"cell": "stack-rnn:depth=1e9"}, {"memory": "sum"},
-     {"cell": "os.system"}, {"data_seed": "x"}, {"own": 3}],
+     {"cell": "os.system"}, {"data_seed": "x"}, {"own": 3}, {"own_digests": [1]},
+     {"behaviour": 3}],
     ids=lambda change: str(change)[:30],
 )  # fmt: skip
 def test_an_absurd_header_takes_no_memory(tmp_path, change):

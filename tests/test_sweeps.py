@@ -135,6 +135,9 @@ class Mine(nr.cells.MILSTM):
     def start(self, state): return START + 0 * (rng is None) + super().start(state)
 start = lambda run: {"x": run.model.cell.start("h")}
 assert x(start, Mine(2.0)) == 0.25
+class Slotted:
+    __slots__ = ("x",)
+assert x(lambda run: {"x": len([Slotted()])}) == 1
 START, model = 0.5, "an unrelated name"
 assert Mine().start("h") == x(start, Mine(2.0)) == 0.5
 """

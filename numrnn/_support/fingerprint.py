@@ -34,6 +34,15 @@ def is_users(thing: object) -> bool:
     return thing is not None and not type(thing).__module__.startswith("numrnn.")
 
 
+def users_files_are_imported() -> bool:
+    """Whether this process has read a module of a user's, other than its main program."""
+    return any(
+        getattr(module, "__file__", None) and _is_editable(name)
+        for name, module in [*sys.modules.items()]
+        if not name.startswith(("__", "numrnn"))
+    )
+
+
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]
     """Pickles a user's code by value, without what differs from one process to the next.
 
@@ -125,7 +134,8 @@ def _is_editable(module: str | None) -> bool:
         return rest.startswith(_ONLY_SHOWS)  # LIBRARY covers the rest
     file = Path(getattr(sys.modules.get(module or ""), "__file__", None) or "")
     is_installed = package == "numpy" or {"site-packages", "dist-packages"} & set(file.parts)
-    return package == "__main__" or not (is_installed or package in sys.stdlib_module_names)
+    is_standard = package in sys.stdlib_module_names or file.parent == Path(random.__file__).parent
+    return package == "__main__" or not (is_installed or is_standard)
 
 
 def _digest(data: bytes) -> str:

@@ -51,6 +51,8 @@ def load(
                 f"{change}. Pass it with the code and the options that it had when this was "
                 "saved. To have the weights alone, use np.load."
             )
+        if model.task is not None:
+            model.task = model.task.with_digests(header.get("own_digests", ()))
         model.data_seed = whole_number("data_seed", header["data_seed"], least=0)
         model.params = {name: params[name].astype(model.dtype) for name in model.shapes}
     except (AttributeError, KeyError, TypeError, IndexError) as error:

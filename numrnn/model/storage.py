@@ -42,7 +42,8 @@ def save(model: Weights, path: FilePath, overwrite: bool = False) -> None:
 
 def header_of(model: Weights) -> dict[str, Any]:
     """The header of a model's file."""
-    return describe(model) | {"behaviour": own_behaviour(model)}
+    digests = () if model.task is None else model.task.own_digests
+    return describe(model) | {"behaviour": own_behaviour(model), "own_digests": digests}
 
 
 def describe(model: Weights) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from numrnn._support.fingerprint import LIBRARY, fingerprint, is_users
+from numrnn._support.fingerprint import LIBRARY, fingerprint, is_users, users_files_are_imported
 from numrnn._support.version import __version__
 from numrnn.cells import Cell, cell_name
 from numrnn.core.optimizers import Optimizer
@@ -46,6 +46,7 @@ class Job:
     """Changes if the training or the measure does."""
 
     code: str
+    library: str
     """What a worker has to see too. It imports a user's files afresh, perhaps after an edit."""
 
     @classmethod
@@ -55,7 +56,7 @@ class Job:
         planned = replace(planned, task=planned.task.without_data())  # a worker makes its own sets
         model_key = fingerprint(LIBRARY, planned)
         key = f"{model_key}-{fingerprint(measure)}"
-        return cls(planned, measure, model_key, key, _code(planned, measure))
+        return cls(planned, measure, model_key, key, _code(planned, measure), LIBRARY)
 
     @property
     def has_own_code(self) -> bool:
@@ -91,7 +92,7 @@ class Job:
 
         record: Record = {}
         try:
-            if was_sent and _code(self.plan, self.measure) != self.code:
+            if was_sent and self._sees_other_code():
                 raise ValueError(
                     "The worker sees other code than the sweep began with. If you edited a file, "
                     "import it again. On a cluster, install the same numrnn and NumPy everywhere."
@@ -111,6 +112,12 @@ class Job:
             return record | failure(error)
         return record
 
+    def _sees_other_code(self) -> bool:
+        # A notebook's classes are sent whole, so only what comes from a file can differ.
+        return self.library != LIBRARY or (
+            users_files_are_imported() and _code(self.plan, self.measure) != self.code
+        )
+
     def _train(self, checkpoint: Path) -> Run:
         try:
             return self.plan.run(checkpoint, progress=False, guarded=False)
@@ -120,7 +127,7 @@ class Job:
 
 
 def _code(planned: Plan, measure: Measure) -> str:
-    return fingerprint(LIBRARY, planned, measure, state=False)
+    return fingerprint(planned, measure, state=False)
 
 
 def failure(error: BaseException) -> Record:
