@@ -112,7 +112,9 @@ def test_every_counterexample_replays(exact):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("bias", [14.0, 15.0, 16.0])
+@pytest.mark.parametrize(
+    "bias", [14.0, *(pytest.param(bias, marks=pytest.mark.slow) for bias in (15.0, 16.0))]
+)
 def test_a_leak_that_shows_only_beyond_depth_1000_is_refuted(counter, bias, dtype):
     counter.params["b_f"][...] = bias + 0.4
     counter.params["b_out"][1] = -1

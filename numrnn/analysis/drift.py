@@ -7,6 +7,7 @@ For a GRU, h′ = z⊙h + (1 − z)⊙n has leak = 1 − z, and its step can be 
 """
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,17 +15,19 @@ import numpy as np
 
 from numrnn._support.tables import Table
 from numrnn.core.arrays import Array
-from numrnn.core.network import Network
-from numrnn.core.readout import Readout
 from numrnn.model import Model
 from numrnn.model.preconditions import check_single, language_of
-from numrnn.proofs.search import find_mistake
+from numrnn.proofs.search import LONGEST, find_mistake
+from numrnn.proofs.words import deep_family
 from numrnn.tasks import abbreviate
-from numrnn.training import reach
+from numrnn.tasks.consistency import Family, growing
+from numrnn.training import correct
 
-TRACED_DEPTH = 50
+LEAST_DEPTH, TRACED_DEPTH = 6, 50
 DEPTHS = np.unique(np.geomspace(TRACED_DEPTH + 1, 2**24, 600).round())
 """Those at which failure is looked for, about 2% apart."""
+
+WEIGHTS_AT_ONCE = 2**21
 
 
 class Drift(NamedTuple):
@@ -39,10 +42,8 @@ class Drift(NamedTuple):
     up: float
     down: float
 
-    @property
-    def imbalance(self) -> float:
-        """By what share the step down exceeds the step up."""
-        return -self.down / self.up - 1
+    imbalance: float
+    """By what share the way down exceeds the way up. In aⁿb²ⁿ, that is −2·down/up − 1."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,12 +51,17 @@ class Diagnosis:
     units: list[Drift]
 
     traced: int
-    """The depth that was traced: 50, or the network's reach if that is less."""
+    """The depth that was traced: 50, or less if the network fails sooner."""
 
     predicted: int | None
-    """The first depth that should fail, or None if none up to 2²⁴ should."""
+    """The first depth that should fail, or None if none up to 2²⁴ should, or none can be told."""
 
     counterexample: str | None
+
+    extended: bool
+    """Whether the traces could be extended: a deep word must be runs that grow evenly with n."""
+
+    searched: bool
 
     def table(self) -> Table:
         """A row for each counting unit, and the verdict below."""
@@ -64,7 +70,11 @@ class Diagnosis:
              f"{d.down:+.4f}", f"{d.imbalance:+.3%}"]
             for d in self.units
         ]  # fmt: skip
-        if self.predicted is None:
+        if self.predicted is None and not self.extended:
+            notes = [
+                "There is no prediction: no deep word is made of runs that grow evenly with n."
+            ]
+        elif self.predicted is None:
             notes = [f"Its traces to depth {self.traced} predict no failure."]
         elif self.predicted <= TRACED_DEPTH:
             notes = [f"It fails at depth {self.predicted}, which is seen and not predicted."]
@@ -72,8 +82,10 @@ class Diagnosis:
             notes = [f"Its traces to depth {self.traced} predict failure at {self.predicted:,}."]
         if (leak := min((d.leak for d in self.units), default=0)) > 0.01:
             notes += [f"Each step up is about {leak:.0%} smaller than the one before."]
-        word = self.counterexample
-        notes += [f"It is wrong on {abbreviate(word)}." if word else "No failing word was found."]
+        if self.counterexample:
+            notes += [f"It is wrong on {abbreviate(self.counterexample)}."]
+        elif self.searched:
+            notes += ["No failing word was found."]
         head = ["unit", "symbols", "leak up", "leak down", "step up", "step down", "imbalance"]
         return Table(head, rows, notes)
 
@@ -89,69 +101,124 @@ def diagnose(network: Model, search: bool = True) -> Diagnosis:
     check_single(network)
     network, language = network[0], language_of(network)
     network.check_finite()
-    if network.memory or network.layers > 1 or Network(network).depths:
+    has_stack = any(network.cell.size(state, 1) for state in network.cell.states)
+    if network.memory or network.layers > 1 or has_stack:
         raise ValueError("Drift is measured for one layer, with no memory and no stack.")
-    reached = int(reach(network, TRACED_DEPTH))
-    depth = max(reached, 6)
-    words = [word for word in language.deep_words(depth) if min(map(len, _runs(word))) >= depth]
-    readings = [_read(network, word, depth) for word in words]
-    failures = [failure for _, failure in readings if failure]
-    return Diagnosis(
-        [drift for drifts, _ in readings for drift in drifts],
-        depth,
-        reached + 1 if reached < TRACED_DEPTH else min(failures, default=None),
-        find_mistake(network) if search else None,
+    language.check_definitions(network.data_seed)
+    family = deep_family(language)
+    tried = dict(
+        itertools.islice(growing(family, LONGEST, TRACED_DEPTH * LONGEST**2), TRACED_DEPTH)
     )
+    seen = _first_wrong(network, tried)
+    depth = min(len(tried), max(seen - 1, LEAST_DEPTH)) if seen else len(tried)
+    with np.errstate(all="ignore"):  # a network that overflows is simply wrong
+        traces = [_Trace(network, *each, depth) for each in _stretchable(family, depth)]
+        failures = [seen] if seen else [trace.first_failure() for trace in traces]
+        return Diagnosis(
+            [drift for trace in traces for drift in trace.drifts()],
+            depth,
+            min(filter(None, failures), default=None),
+            find_mistake(network) if search else None,
+            extended=bool(traces),
+            searched=search,
+        )
 
 
-def _read(network: Model, word: str, depth: int) -> tuple[list[Drift], int | None]:
-    """Trace ``word``, and beside it deeper ones whose extra steps are taken in one jump.
+def _first_wrong(network: Model, words: dict[int, list[str]]) -> int | None:
+    sizes = np.array([n for n, some in words.items() for _ in some])
+    right = correct(network, [word for some in words.values() for word in some]) if words else sizes
+    return None if right.all() else int(sizes[right.argmin()])
 
-    Sequence 0 of the batch is the word itself, and sequence k stands for depth ``DEPTHS[k − 1]``.
-    """
-    language, net = language_of(network), Network(network)
-    batch, runs, counter = language.batch(word), _runs(word), net.parts[0][network.cell.states[-1]]
-    starts = len(language.boundary) + np.cumsum([0, *map(len, runs)])
-    # Each run is measured where the count is high, since the jump lands there.
-    places = starts[:-1] + (np.linspace(0.9, 0.2, len(runs)) * np.diff(starts)).astype(int)
-    stretch = dict(zip(places.tolist(), np.diff(starts) / depth))
 
-    readout, s, wrong = Readout(net), net.start(1 + len(DEPTHS)), np.zeros(1 + len(DEPTHS), bool)
-    trace, leaks, steps = [], [], []
-    for t, x in enumerate(net.encode(batch.inputs.repeat(len(wrong), axis=0))):
-        step = net.step(x, s)
-        trace.append(step.state[counter][:, 0, 0].astype(float))
-        if t in stretch:
-            J, _ = net.step(x[..., :1], s[..., :1]).dense()
-            kept = np.diagonal(J[..., 0, 0]).astype(float)[:, None, None][counter].ravel()
-            leaks.append(1 - kept)
-            steps.append(trace[-1] - kept * s[counter][:, 0, 0])
-            extra = stretch[t] * (DEPTHS - depth)
-            step.state[counter][:, 0, 1:] = _jump(
-                step.state[counter][:, 0, 1:], kept, steps[-1], extra
-            )
-        else:
-            wrong |= ((readout.logits(step)[:, 0].T > 0) != batch.targets[0, t]).any(axis=1)
-        s = step.state
+def _stretchable(family: Family, depth: int) -> Iterator[tuple[str, Array]]:
+    """Each word of this depth whose runs grow evenly with n, and by how much each run grows."""
+    if depth < LEAST_DEPTH:
+        return
+    for words in zip(*(family(depth + more) for more in range(-3, 1))):
+        runs = [_runs(word) for word in words]
+        if len({"".join(run[0] for run in each) for each in runs}) == 1:
+            growth = np.diff([[len(run) for run in each] for each in runs], axis=0)
+            if (growth == growth[0]).all() and growth.min() >= 0 and growth.any():
+                yield words[-1], growth[0]
 
-    # A counting unit is still on the move in the middle of a run, and comes back in a later one.
-    c, quarter = np.array(trace), np.diff(starts) // 4
-    moves = (c[starts[1:] - 1 - quarter] - c[starts[:-1] + quarter]) / (np.ptp(c, axis=0) + 1e-9)
-    drifts = {}
-    for up, down in itertools.combinations(range(len(runs)), 2):
-        there_and_back = -moves[up] * moves[down]
-        for unit in np.flatnonzero(there_and_back > 0.1 * max(there_and_back.max(), 1e-4)).tolist():
-            measured = (each[run][unit] for each in (leaks, steps) for run in (up, down))
-            drifts[unit] = Drift(unit, runs[up][0] + runs[down][0], *measured)
-    return list(drifts.values()), int(DEPTHS[wrong[1:].argmax()]) if wrong[1:].any() else None
+
+class _Trace:
+    """One word's trace, with each unit's leak and step in each of the runs that grow."""
+
+    def __init__(self, network: Model, word: str, growth: Array, depth: int) -> None:
+        language, runs = language_of(network), _runs(word)
+        self.network, self.depth, self.batch = network, depth, language.batch(word)
+        self.symbols = [run[0] for run, grows in zip(runs, growth) if grows]
+        self.growth = growth[growth > 0]
+        edges = len(language.boundary) + np.cumsum([0, *map(len, runs)])
+        self.starts, self.lengths = edges[:-1][growth > 0], np.diff(edges)[growth > 0]
+        # Each run is measured where the count is high, since the jump lands there.
+        within = (np.linspace(0.9, 0.2, len(self.starts)) * self.lengths).astype(int)
+        self.places = (self.starts + within).tolist()
+
+        trace = network.trace(word)
+        self.states = np.nan_to_num(np.hstack([trace[name] for name in network.cell.states]))
+        self.counter = slice(-network.hidden, None)  # the last state, as an LSTM's c
+        self.c = self.states[:, self.counter].astype(float)
+        ids, before = self.batch.inputs[0], np.array(self.places) - 1
+        Js = [network.jacobians(ids[t + 1], self.states[t])[0] for t in before]
+        self.kept = np.array([np.diagonal(J)[self.counter] for J in Js], float)
+        self.steps = self.c[self.places] - self.kept * self.c[before]
+
+    def drifts(self) -> list[Drift]:
+        """A counting unit is still on the move in the middle of a run, and comes back later."""
+        c, quarter, drifts = self.c, self.lengths // 4, []
+        moves = c[self.starts + self.lengths - 1 - quarter] - c[self.starts + quarter]
+        moves /= np.ptp(c, axis=0) + 1e-9
+        travelled = self.growth[:, None] * self.steps
+        for up, down in itertools.combinations(range(len(moves)), 2):
+            there_and_back = -moves[up] * moves[down]
+            counts = there_and_back > 0.1 * max(there_and_back.max(), 1e-4)
+            for unit in np.flatnonzero(counts & (travelled[up] != 0)).tolist():
+                leaks, steps = (1 - self.kept[:, unit]).tolist(), self.steps[:, unit].tolist()
+                back = float(travelled[up + 1 : down + 1, unit].sum() / travelled[up, unit])
+                symbols = self.symbols[up] + self.symbols[down]
+                drifts.append(
+                    Drift(unit, symbols, leaks[up], leaks[down], steps[up], steps[down], -back - 1)
+                )
+        # A unit counts between the two runs that come nearest to cancelling.
+        best = {d.unit: d for d in sorted(drifts, key=lambda d: -abs(d.imbalance))}
+        return sorted(best.values())
+
+    def first_failure(self) -> int | None:
+        """The first of ``DEPTHS`` at which an output should be wrong."""
+        at_once = max(WEIGHTS_AT_ONCE // self.network.count_params(), 1)
+        for start in range(0, len(DEPTHS), at_once):
+            depths = DEPTHS[start : start + at_once]
+            if (wrong := self._is_wrong_at(depths)).any():
+                return int(depths[wrong.argmax()])
+        return None
+
+    def _is_wrong_at(self, depths: Array) -> Array:
+        """Read the word as if it were this deep, taking each run's extra steps in one jump."""
+        network, ids, first = self.network, self.batch.inputs[0], self.places[0]
+        copies, W, b = network[[0] * len(depths)], network.params["W_out"], network.params["b_out"]
+        h = network.hidden * network.cell.states.index("h") + np.arange(network.hidden)
+        s, wrong = np.tile(self.states[first - 1], (len(depths), 1)), np.zeros(len(depths), bool)
+        for t in range(first, len(ids)):
+            s = copies.step(ids[t], np.nan_to_num(s))
+            if t in self.places:
+                run = self.places.index(t)
+                extra = self.growth[run] * (depths - self.depth)
+                s[:, self.counter] = _jump(
+                    s[:, self.counter], self.kept[run], self.steps[run], extra
+                )
+            else:
+                wrong |= ((s[:, h] @ W.T + b > 0) != self.batch.targets[0, t]).any(axis=1)
+        return wrong
 
 
 def _jump(c: Array, kept: Array, step: Array, count: Array) -> Array:
-    """c after ``count`` more steps of c′ = kept·c + step, for each count."""
-    kept = np.clip(kept, 0, 1)[:, None]
+    """c after ``count`` more steps of c′ = kept·c + step, ``(counts, hidden)``."""
+    kept, count = np.clip(kept, 0, 1), count[:, None]
     power = kept**count
     geometric_sum = np.where(kept < 1, (1 - power) / np.maximum(1 - kept, 1e-300), count)
-    return power * c + step[:, None] * geometric_sum
+    return power * c + step * geometric_sum
 
 
 def _runs(word: str) -> list[str]:

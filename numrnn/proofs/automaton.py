@@ -36,10 +36,12 @@ class Automaton(NamedTuple):
 
 def automaton(language: Language) -> Automaton | None:
     """The graph, or None if there are no counters, too many, or ones that may go negative."""
-    counters = language.counters()
-    clip = counters and min(HIGHEST_CLIP, int(MOST_STATES ** (1 / len(counters.names))) - 1)
+    counters = language.tabulated()
+    if counters is None or counters.table is None:
+        return None
+    clip = min(HIGHEST_CLIP, max(int(MOST_STATES ** (1 / len(counters.names))) - 1, 1))
     with contextlib.suppress(_Negative):
-        return _explore(language, counters, clip) if counters and clip else None
+        return _explore(language, counters, clip)
     return None
 
 
@@ -54,7 +56,7 @@ def _explore(language: Language, counters: Counters, clip: int) -> Automaton:
 
     @functools.cache
     def legal_after(symbol: int, positive: tuple[bool, ...]) -> tuple[bool, ...]:
-        return tuple(counters.legal(np.array([[symbol]]), np.array([[positive]]))[0, 0].tolist())
+        return tuple(counters.legal(np.array(symbol), np.array(positive)).tolist())
 
     @functools.cache
     def moved(count: int, change: int) -> range:

@@ -55,7 +55,7 @@ class Machine:
             return "idle" if keep.all() else "flag"
         if not keep.all():
             return "counts, and is reset"
-        if counters := language.counters():
+        if counters := language.tabulated():
             weights = np.linalg.lstsq(counters.changes[fed], step)[0].round()
             if (counters.changes[fed] @ weights == step).all():
                 terms = (
@@ -86,6 +86,8 @@ def obstacle(network: Model) -> str:
     """Why no machine can be read from this network, or "" if one can."""
     if type(network.cell) not in (LSTM, MILSTM, PeepholeLSTM):  # a subclass could do anything
         return f"only the built-in LSTM cells are analysed, and this is {cell_name(network.cell)}"
+    if replaced := sorted(vars(network.cell).keys() & {"step", "start", "stages", "gates"}):
+        return f"only the built-in LSTM cells are analysed, and this has its own {replaced[0]}"
     if network.layers > 1 or network.memory:
         return "only one layer without a memory is analysed"
     if (numbers := arithmetic(network.dtype)) is None:

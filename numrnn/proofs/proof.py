@@ -20,11 +20,20 @@ from numrnn.model.preconditions import check_single, language_of
 from numrnn.proofs.automaton import Automaton, automaton
 from numrnn.proofs.counter_machine import Machine, machine, obstacle, pre_activation
 from numrnn.proofs.invariants import unit_bounds
-from numrnn.proofs.rounding import TANH_ERROR, Arithmetic, arithmetic
-from numrnn.proofs.search import LONGEST, find_mistake, first_mistake
+from numrnn.proofs.rounding import TANH_ERROR, Arithmetic, arithmetic, rounded_down
+from numrnn.proofs.search import LONGEST, find_mistake, first_mistake, searched
+from numrnn.proofs.words import deep_family
 from numrnn.tasks import abbreviate
+from numrnn.tasks.consistency import CHECKED
+from numrnn.tasks.counters import MOST_TABULATED
 
 REFINEMENTS = 4
+
+GUARD = 100
+"""Words of up to this many symbols are always searched, even after a proof."""
+
+COMPARED = 100_000
+"""A language's other definitions are held against its counters on words of up to this length."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,7 +73,7 @@ def prove(network: Model, longest: int = LONGEST) -> Proof:
     """Decide whether every output of one network is right, on every word of its language.
 
     The proof is about the stored weights, in their own dtype. If it does not go through, words of
-    up to ``longest`` symbols are searched for a mistake.
+    up to ``longest`` symbols are searched for a mistake, and the report says which.
 
     Examples
     --------
@@ -80,32 +89,43 @@ def prove(network: Model, longest: int = LONGEST) -> Proof:
     check_single(network)
     network, language = network[0], language_of(network)
     limited("longest", longest)
-    language.check_definitions()
-    reason = obstacle(network)
+    compared = COMPARED if language.tabulated() else CHECKED
+    language.check_definitions(network.data_seed, compared, deep_family(language))
+    proof, reason = None, obstacle(network)
     read = None if reason else machine(network)
     if read:
         try:
-            return _prove(read)
+            proof = _prove(read)
         except _Unproved as failure:
             reason = str(failure)
+    # A proof rests on a model of the network and the language. Running them both guards against it.
+    longest = GUARD if proof else max(longest, GUARD)
     if word := find_mistake(network, longest):
         row = first_mistake(network, word)
         report = (
             f"Row {row} of the prediction is wrong on {abbreviate(word)} ({len(word):,} symbols)."
         )
         return Proof("refuted", report, counterexample=word, machine=read)
+    if proof:
+        return proof
     report = (
-        f"There is no proof, because {reason}. No mistake turned up in {language.name} words of up "
-        f"to {longest:,} symbols, which does not show that there is none."
+        f"There is no proof, because {reason}. No mistake turned up in these words of "
+        f"{language.name}: {searched(network, longest)}. No other word was tried."
     )
     return Proof("unknown", report, machine=read)
 
 
 def _prove(read: Machine) -> Proof:
     network, language = read.network, language_of(read.network)
-    counters, graph, numbers = language.counters(), automaton(language), arithmetic(network.dtype)
-    if not (counters and graph and numbers and network.loss == "mse"):
-        raise _Unproved(f"{language.name} is not defined by a few counters that stay at or above 0")
+    counters, graph, numbers = language.tabulated(), automaton(language), arithmetic(network.dtype)
+    if counters is None:
+        raise _Unproved(f"{language.name} is not defined by counters")
+    if counters.table is None:
+        raise _Unproved(f"{language.name} has more than {MOST_TABULATED} counts")
+    if graph is None:
+        raise _Unproved(f"the counts of {language.name} cannot be shown to stay at or above 0")
+    if not (numbers and network.loss == "mse"):
+        raise _Unproved("only sigmoid outputs are analysed")
 
     c = np.full((2, len(graph.symbol), network.hidden), np.inf)
     c[0], bound = -np.inf, numbers.whole
@@ -133,10 +153,11 @@ def _prove(read: Machine) -> Proof:
     report = (
         f"Every output is right on every {language.name} word of any length, as long as its counts "
         f"({', '.join(counters.names)}) never add up to more than {bound:,}. No logit comes nearer "
-        f"to zero than {margins.min():.3g}. This is about the stored {network.dtype} weights and "
-        f"σ(a) = (1 + tanh(a/2))/2, with rounding allowed for in any order of summation. It takes "
-        f"tanh to be within {TANH_ERROR}ε of the truth, and exactly ±1 from "
-        f"{numbers.saturated:.2f} on, which was checked on this machine on a fine grid."
+        f"to zero than {rounded_down(float(margins.min()))}. This is about the stored "
+        f"{network.dtype} weights and σ(a) = (1 + tanh(a/2))/2, with rounding allowed for in any "
+        f"order of summation. It takes tanh to be within {TANH_ERROR}ε of the truth, and exactly "
+        f"±1 from {numbers.saturated:.2f} on, which was checked on this machine at over a million "
+        "points."
     )
     return Proof("proved", report, bound=bound, machine=read)
 

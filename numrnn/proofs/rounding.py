@@ -1,5 +1,6 @@
 """What the proofs assume of floating-point numbers, and the check of it on this machine."""
 
+import decimal
 import functools
 import math
 from typing import Any, NamedTuple
@@ -10,6 +11,9 @@ from numrnn.core.arrays import Array
 
 TANH_ERROR = 8
 """In units of ε. NumPy's tanh is checked against this, and is usually within 1."""
+
+GRID = 2**20
+"""The number of points from 0 to 32 at which tanh is checked, on each side of zero."""
 
 SAFETY = 0.5
 """Added to the last point at which tanh was seen short of 1, in case it wavers near there."""
@@ -43,12 +47,18 @@ class Arithmetic(NamedTuple):
 def arithmetic(dtype: np.dtype[Any]) -> Arithmetic | None:
     """This machine's, or None if its tanh is not as the proofs need it."""
     info = np.finfo(dtype)
-    near = np.linspace(0, 32, 2**20, dtype=dtype)
+    near = np.linspace(0, 32, GRID, dtype=dtype)
     a = np.concatenate([near, np.geomspace(32, float(info.max) / 2, 2**16).astype(dtype)])
     up, down = np.tanh(a), -np.tanh(-a)
     last_short = float(a[(up != 1) | (down != 1)].max())
-    reference = [math.tanh(each) for each in near[::32].tolist()]
-    error = np.abs(np.array([up, down])[:, : len(near) : 32] - reference).max()
-    if last_short > 31 or error > TANH_ERROR * info.eps or max(up.max(), down.max()) > 1:
+    reference = np.fromiter(map(math.tanh, map(float, a)), float, len(a))
+    error = np.abs(np.array([up, down]) - reference).max()
+    if not (last_short <= 31 and error <= TANH_ERROR * info.eps and max(up.max(), down.max()) <= 1):
         return None
-    return Arithmetic(float(info.eps), float(info.max), 2 ** (info.nmant + 1), last_short + SAFETY)
+    saturated = math.ceil(100 * (last_short + SAFETY)) / 100  # so that a report can state it
+    return Arithmetic(float(info.eps), float(info.max), 2 ** (info.nmant + 1), saturated)
+
+
+def rounded_down(value: float) -> str:
+    """``value`` to three digits, and never more than it is."""
+    return f"{float(decimal.Context(3, decimal.ROUND_FLOOR).create_decimal(value)):g}"

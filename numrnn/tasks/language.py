@@ -4,14 +4,17 @@ import bisect
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from numrnn._support.arguments import generator, strings, whole_number
 from numrnn._support.limits import check_fits, limited
 from numrnn.core.arrays import Array
+from numrnn.tasks import consistency
 from numrnn.tasks.base import Task
 from numrnn.tasks.batch import like_lengths
+from numrnn.tasks.consistency import CHECKED, Family, remembered
 from numrnn.tasks.counters import Counters
 
 BYTES_TO_DRAW = 100  # for each symbol, while it is being drawn
@@ -38,13 +41,25 @@ class Language(Task):
         """The counts that decide the targets, if any do. Proofs and streaming need them."""
         return None
 
+    def tabulated(self) -> Counters | None:
+        """What ``counters`` gave when first asked. Training, scores and proofs all use this."""
+        made = remembered(self)
+        counters = made["counters"] if "counters" in made else self.counters()
+        if counters is None or counters.table is not None:  # a function could not be pickled
+            made["counters"] = counters
+        return counters
+
+    def defines(self, method: str) -> bool:
+        """Whether the language has its own version of an optional method."""
+        return getattr(type(self), method) is not getattr(Language, method)
+
     def next_symbols(self, prefix: str) -> str:
         """The symbols that may follow ``prefix``, the boundary among them if it is a word."""
         raise ValueError(f"{self.name} must define next_symbols(prefix) or targets(ids).")
 
     def targets(self, ids: Array) -> Array:
         """``(batch, time, alphabet)``: true where a symbol is legal after each step."""
-        if counters := self.counters():
+        if counters := self.tabulated():
             return counters.legal(ids, counters.counts(ids) > 0)
         return self._from_next_symbols(ids)
 
@@ -65,7 +80,7 @@ class Language(Task):
 
     def pieces(self, words: Sequence[str]) -> Iterator[tuple[Array, Array, Array]]:
         """With counters, in memory that does not grow with the strings' length."""
-        if (counters := self.counters()) is None:
+        if (counters := self.tabulated()) is None:
             yield from super().pieces(words)
             return
         counts = np.zeros((1, 1, 1), np.int64)
@@ -103,27 +118,35 @@ class Language(Task):
             inside[chosen] = self.follows(self.pieces(some))
         return inside
 
-    def check_definitions(self, data_seed: int = 0) -> None:
-        """Check on the training words that they, the targets and any counters tell one story."""
-        words = self.words("train", data_seed)
-        if not (inside := self.contains(words)).all():
-            raise ValueError(
-                f"{self.name} gives the word {words[inside.argmin()]!r}, but its own next_symbols "
-                "or counters rule that out."
-            )
-        if counters := self.counters():
-            batch = self.batch(sorted(words, key=len)[:200])
-            told = [batch.targets, counters.legal(batch.inputs, counters.counts(batch.inputs) > 0)]
-            if type(self).next_symbols is not Language.next_symbols:
-                told.append(self._from_next_symbols(batch.inputs))
-            if any((each != told[0])[batch.mask].any() for each in told):
-                raise ValueError(
-                    f"The counters of {self.name} disagree with its other targets. Keep one."
+    def check_definitions(
+        self, data_seed: int = 0, longest: int = CHECKED, family: Family | None = None
+    ) -> None:
+        """Check that words, targets and counters agree, also on ``family`` or the deep words."""
+        consistency.check_unchanged(self, counters := self.tabulated(), self.counters())
+        if (key := ("checked", data_seed, longest)) in remembered(self):
+            return
+        train = self.words("train", data_seed) if "train" in self.sets else []
+        others = self.further_words(longest)
+        consistency.check_inside(self, train + others, self.contains)
+        if counters:
+            if family or self.defines("deep_words"):
+                others += consistency.growing_words(family or self.deep_words, longest)
+            words = list(dict.fromkeys(sorted(train, key=len)[:200] + others))
+            asked = self.next_symbols if self.defines("next_symbols") else None
+            consistency.check_targets(self, counters, words, asked)
+            if self.defines("contains"):
+                consistency.check_contains(
+                    self, words, self.contains, partial(Language.contains, self)
                 )
+        remembered(self)[key] = True
+
+    def further_words(self, longest: int) -> list[str]:
+        """Words beyond the training set, which a score or a proof would take on trust."""
+        return []
 
     def depths(self, word: str) -> dict[str, Array]:
         """The true counts after each input, by label, for plots to show beside the states."""
-        counters = self.counters()
+        counters = self.tabulated()
         return counters.of(self.encode([word])[0][0]) if counters else {}
 
     def deep_words(self, n: int) -> list[str]:
@@ -157,6 +180,9 @@ class CountedLanguage(Language):
 
     def deep_words(self, n: int) -> list[str]:
         return [self.word(whole_number("n", n))]
+
+    def further_words(self, longest: int) -> list[str]:
+        return consistency.growing_words(self.deep_words, longest)
 
     def generate(self, name: str, data_seed: int) -> list[str]:
         words, checked = [], 0
@@ -220,6 +246,10 @@ class SampledLanguage(Language):
     def cut_short(self, word: str, length: int) -> str:
         """The smallest word known to begin as ``word`` does, for ``length`` symbols."""
         return word
+
+    def further_words(self, longest: int) -> list[str]:
+        sizes, rng = self.sizes.values() if self.tabulated() else [], np.random.default_rng(0)
+        return [w for _, a, b in sizes for w in self.draw(8, a, b, rng) if a <= len(w) <= b]
 
     def generate(self, name: str, data_seed: int) -> list[str]:
         count, shortest, longest = self.sizes[name]
