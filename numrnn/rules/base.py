@@ -18,6 +18,9 @@ class Rule(ABC):
     needs_memory = False
     """Whether the rule is for models with an attention memory, or for those without."""
 
+    is_exact = False
+    """Whether the estimate is BPTT's gradient. Recipes give the other rules more help."""
+
     @abstractmethod
     def estimate(self, episode: Episode) -> Named:
         """Run the episode, and return the gradient by name, with an axis of seeds."""

@@ -17,6 +17,8 @@ class BPTT(Rule):
     It keeps every step, so its memory grows with the length of the sequence.
     """
 
+    is_exact = True
+
     def estimate(self, episode: Episode) -> Named:
         steps, q = episode.unroll()
         from_later: Array | int = 0

@@ -27,6 +27,8 @@ class RTRL(OnlineRule):
     transposed, ``(seeds, batch, columns, rows, S)``, which gives NumPy the longest runs.
     """
 
+    is_exact = True
+
     def start(self, net: Network, batch: int) -> list[Array]:
         return self.zeros(
             net, [(net.seeds, batch, columns, rows, net.size) for rows, columns in net.map_shapes]
