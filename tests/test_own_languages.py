@@ -219,6 +219,11 @@ def test_large_steps_do_not_overflow():
     assert task.contains(["a" * 9 + "b" * 9, "a" * 9 + "b" * 5]).tolist() == [True, False]
 
 
+def test_the_machine_names_a_count_whose_steps_are_not_one():
+    network = by_hand(counted(changes=[[0], [2], [-2]]))
+    assert nr.analysis.machine(network).role(0) == "counts 0.5(owed)"
+
+
 def test_a_cell_with_a_part_replaced_is_not_proved():
     network = by_hand(counted())
     network.cell = nr.cells.LSTM()
@@ -242,7 +247,9 @@ def test_a_leak_is_found_where_the_language_has_no_deep_words(task):
     network = by_hand(task, forget=9.0)
     depth = 1 + correct(network, ["a" * n + "b" * n for n in range(1, 80)]).argmin()
     assert depth > 30
-    assert len(nr.prove(network).counterexample) <= 2.1 * depth
+    word = nr.prove(network).counterexample
+    assert not correct(network, [word]).any()
+    assert max(itertools.accumulate(1 if symbol == "a" else -1 for symbol in word)) <= depth
 
 
 @pytest.mark.parametrize("task", [spelt_out(lambda n: n), NestedByPrefix, "dyck1"])
@@ -369,4 +376,5 @@ def test_drift_is_predicted_where_the_language_has_no_deep_words():
     network = by_hand(NestedByCounts, forget=11.0)
     found = diagnose(network)
     assert found.predicted > 50
+    assert len(found.units) == 1
     assert len(found.counterexample) / 8 < found.predicted <= len(found.counterexample)

@@ -114,8 +114,11 @@ def diagnose(network: Model, search: bool = True) -> Diagnosis:
     with np.errstate(all="ignore"):  # a network that overflows is simply wrong
         traces = [_Trace(network, *each, depth) for each in _stretchable(family, depth)]
         failures = [seen] if seen else [trace.first_failure() for trace in traces]
+        units: dict[tuple[int, str], Drift] = {}
+        for drift in (drift for trace in traces for drift in trace.drifts()):
+            units.setdefault((drift.unit, drift.symbols), drift)
         return Diagnosis(
-            [drift for trace in traces for drift in trace.drifts()],
+            list(units.values()),
             depth,
             min(filter(None, failures), default=None),
             find_mistake(network) if search else None,

@@ -56,10 +56,12 @@ class Machine:
         if not keep.all():
             return "counts, and is reset"
         if counters := language.tabulated():
-            weights = np.linalg.lstsq(counters.changes[fed], step)[0].round()
-            if (counters.changes[fed] @ weights == step).all():
+            weights = np.linalg.lstsq(counters.changes[fed], step)[0].round(9)
+            if np.allclose(counters.changes[fed] @ weights, step):
                 terms = (
-                    f"{'−+'[int(w > 0)]}({name})" for w, name in zip(weights, counters.names) if w
+                    f"{'−+'[int(w > 0)]}{'' if abs(w) == 1 else f'{abs(w):.3g}'}({name})"
+                    for w, name in zip(weights, counters.names)
+                    if w
                 )
                 return "counts " + " ".join(terms).removeprefix("+")
         return "drifts"

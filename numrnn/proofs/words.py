@@ -53,8 +53,11 @@ def deep_family(language: Language) -> Family:
         key=lambda pattern: sum(len(piece) for piece, repeated in pattern if not repeated),
     )
     distinct: dict[str, Pattern] = {}
+    covered: set[str] = set()  # a²ⁿb²ⁿ adds nothing to aⁿbⁿ
     for pattern in found:
-        distinct.setdefault(_pump(pattern, 3), pattern)
+        if (word := _pump(pattern, 3)) not in covered:
+            distinct[word] = pattern
+            covered.update(_pump(pattern, n) for n in (3, 6, 9))
     patterns = [distinct[word] for word in _members(language, list(distinct))][:MOST_PATTERNS]
     return lambda n: _members(language, list(dict.fromkeys(_pump(p, n) for p in patterns)))
 
