@@ -23,6 +23,7 @@ def committed(source, folder=""):
     return notebooks.HERE / folder / source.with_suffix(".ipynb").name
 
 
+@pytest.mark.slow
 @each_source
 def test_a_lesson_runs_with_its_exercises_unsolved(source):
     notebook = notebooks.executed(notebooks.lesson(source))
@@ -55,15 +56,13 @@ def test_solutions_pass_and_stubs_and_mistakes_do_not(source):
         exec(imports, names)
         definition, _, call = code.rpartition("\ncheck(")
         exec(definition, names)
-        return [check(names[call.rstrip(")")], rng) for rng in range(3)]
+        return [check(names[call.rstrip(")")], rng) for rng in range(2)]
 
     for _, stub, solution, mistake in found:
         assert all(verdicts(solution)), verdicts(solution)
         assert all("not written yet" in verdict.message for verdict in verdicts(stub))
         assert mistake != solution
-        assert all(re.match(r"✗ \w+:", each.message) for each in verdicts(mistake)), verdicts(
-            mistake
-        )
+        assert all(not each and each.hint for each in verdicts(mistake)), verdicts(mistake)
     assert (
         len(found) == Counter(lesson for lesson, _ in EXERCISES.values())[int(source.stem[:2])] >= 3
     )

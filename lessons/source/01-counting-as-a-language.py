@@ -49,14 +49,14 @@ plt.show()
 r"""
 ### Exercise 1: the depth
 
-Replace the `raise` line with your answer, and run the cell. `check` tries it on random inputs, and
-says what is wrong. The lesson runs on whether or not you solve it.
+Replace the `raise` line with your answer, and run the cell. `check` tries it on many inputs, and
+shows the smallest that goes wrong. The lesson runs on whether or not you solve it.
 """
 
 
 # %% mistake=["np.cumsum(steps)", "np.array(steps)"]
 def depths(word):
-    """The depth after each symbol. depths("(())") is [1, 2, 1, 0]."""
+    """The depth after each symbol. "(())" gives [1, 2, 1, 0], and ")(" gives [-1, 0]."""
     # SOLUTION
     steps = [1 if symbol == "(" else -1 for symbol in word]
     return np.cumsum(steps)
@@ -72,7 +72,7 @@ r"""
 
 # %% mistake=["depth.min() >= 0 and ", ""]
 def is_balanced(word):
-    """True if the string is a word of Dyck-1."""
+    """True if the string, which is not empty, is a word of Dyck-1."""
     # SOLUTION
     depth = np.cumsum([1 if symbol == "(" else -1 for symbol in word])
     # The end alone is not enough: ")(" also ends at 0.

@@ -79,8 +79,6 @@ check(adjoints)
 # %% [markdown]
 r"""
 ### Exercise 2: BPTT
-
-The check compares your gradient with the library's, on a real network.
 """
 
 

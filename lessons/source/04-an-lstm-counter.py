@@ -207,7 +207,7 @@ need?
 
 # %% mistake=["[30, -30]", "[30, 30]"]
 def build_anbn(network):
-    """Set network.params so that the network is right on aⁿbⁿ, for n up to 400 at least."""
+    """Set network.params so that the network is right on aⁿbⁿ, for every n up to 400."""
     # SOLUTION
     p = network.params
     p["b_i"][...] = p["b_o"][...] = 30

@@ -170,7 +170,8 @@ with more seeds.
 ### Exercise 3 (harder): k counters by hand
 
 You get an LSTM with all weights at zero, and one unit for each kind of bracket. Kind $j$ opens with
-input $2j$ and closes with input $2j + 1$, and the outputs are in the same order.
+input $2j$ and closes with input $2j + 1$, and the outputs are in the same order. The check tries
+words of up to 200 symbols.
 """
 
 

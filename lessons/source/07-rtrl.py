@@ -166,9 +166,9 @@ true gradient, so we say that it is *biased*, which has nothing to do with the b
 """
 
 
-# %% mistake=["g + M.T @ q", "g + (J @ M + F).T @ q"]
+# %% mistake=["mask * (J @ M + F)", "J @ M + mask * F"]
 def masked_rtrl(Js, Fs, qs, mask):
-    """As rtrl, but M is kept at zero wherever mask, shaped like F, is False."""
+    """As rtrl, but M is kept at zero wherever mask is False. It is any mask shaped like one F."""
     # SOLUTION
     M, g = np.zeros_like(Fs[0]), 0
     for J, F, q in zip(Js, Fs, qs):

@@ -51,7 +51,7 @@ The check needs no statistics. It averages over *every* pattern of signs.
 
 # %% mistake=["nu, F.T @ nu", "nu, F.sum(axis=0)"]
 def rank_one(F, nu):
-    """Two vectors whose outer product is F on average."""
+    """Two vectors whose outer product is F on average. nu has a sign for each row of F."""
     # SOLUTION
     return nu, F.T @ nu
 
@@ -84,7 +84,7 @@ We draw a new $\nu$ at every step, or the unwanted terms would not cancel. In pl
 """
 
 
-# %% mistake=["theta / rho0", "theta * rho0"]
+# %% mistake=["J @ s", "J.T @ s"]
 def uoro_step(s, theta, J, F, nu):
     """The new s̃ and θ̃. No vector will be zero."""
     # SOLUTION

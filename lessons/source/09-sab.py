@@ -56,7 +56,7 @@ r"""
 
 # %% mistake=["[-top - 1]", "[-top]"]
 def sparse_weights(e, top):
-    """The weights a, of which exactly top are positive. There are more than top scores."""
+    """The weights a, of which exactly top are positive. There are more than top scores, no two equal."""
     # SOLUTION
     tau = np.sort(e)[-top - 1]  # the memory that sets τ gets nothing itself
     r = np.maximum(e - tau, 0)

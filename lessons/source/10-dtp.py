@@ -87,7 +87,7 @@ $G_{t+1}$ inverts step $t + 1$, and is told that step's input. Each step then ha
 $$\text{in place of } \nabla L: \quad -\frac{1}{\alpha} \sum_t F_t^\top \delta_t$$
 
 Set this beside BPTT. If the difference of $G$ were $J^\top\delta$, then $\delta$ would be
-$-\alpha\lambda$, and the two rules would be the same. The check uses that.
+$-\alpha\lambda$, and the two rules would be the same.
 
 ### Exercise 2: the sweep
 """

@@ -37,7 +37,7 @@ leak near $1/\sqrt{2\epsilon}$.
 
 # %% mistake=["f**n * top", "top"]
 def round_trip(n, f, up, down):
-    """c after n steps of c′ = f·c + up, and then n of c′ = f·c + down, from c = 0."""
+    """c after n steps of c′ = f·c + up, and then n of c′ = f·c + down, from c = 0. f may be 1."""
     # SOLUTION
     total = np.sum(f ** np.arange(n))  # each step has decayed for a different time
     top = up * total

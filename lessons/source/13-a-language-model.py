@@ -138,7 +138,7 @@ count. And a correlation shows only that the information is there, not that the 
 
 # %% mistake=["abs(correlations)", "correlations"]
 def best_unit(states, count):
-    """The column of states, (time, units), that follows count, (time,), most closely."""
+    """The index of the column of states, (time, units), most strongly correlated with count."""
     # SOLUTION
     correlations = np.array([np.corrcoef(unit, count)[0, 1] for unit in states.T])
     return np.argmax(abs(correlations))  # counting down is counting too

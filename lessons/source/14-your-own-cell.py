@@ -148,7 +148,10 @@ contains 0, the experiment has not decided.
 
 # %% mistake=["gaps[draws]", "(a[draws] - b[draws[::-1]])"]
 def paired_interval(a, b):
-    """The 95% bootstrap interval (low, high) of the mean of a − b. Entry k of each is seed k's."""
+    """The 95% bootstrap interval (low, high) of the mean of a − b, from 1,000 resamples or more.
+
+    Entry k of each is seed k's.
+    """
     # SOLUTION
     gaps = a - b
     draws = np.random.default_rng(0).integers(len(gaps), size=(10_000, len(gaps)))

@@ -1,6 +1,5 @@
 """What the lessons use: checks for the exercises, dense derivatives, and the live demo."""
 
-from numrnn.course import checks_counting, checks_networks, checks_rules  # noqa: F401
 from numrnn.course.checking import EXERCISES, Verdict, check
 from numrnn.course.helpers import derivatives, flat, source
 from numrnn.course.widgets import live, stored_networks
