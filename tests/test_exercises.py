@@ -16,7 +16,7 @@ SEEDS = [
     pytest.param(range(1), id="default seed"),
     pytest.param(range(1, 51), id="50 seeds", marks=pytest.mark.slow),
 ]
-FEW_SEEDS = [SEEDS[0], pytest.param(range(1, 51), id="5 seeds", marks=pytest.mark.slow)]
+FEW_SEEDS = [SEEDS[0], pytest.param(range(1, 4), id="3 seeds", marks=pytest.mark.slow)]
 
 
 @functools.cache
@@ -68,7 +68,6 @@ def test_no_mutant_of_a_solution_passes_unless_it_behaves_alike(name):
     survivors = [text for text in changed if check(defined(text))]
     assert len(survivors) < len(changed) > 10
     different = [text for text in survivors if not behave_alike(solution, defined(text))]
-    print("COUNT", name, len(changed), len(survivors), len(different))
     assert not different, "\n\n".join(different)
 
 

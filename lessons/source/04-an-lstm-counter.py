@@ -83,7 +83,8 @@ print("reach:", nr.reach(counter), "(where the search stops)")
 
 # %% [markdown]
 r"""
-For brackets, *reach* is the greatest depth up to which a network makes no mistake.
+For brackets, *reach* is the largest $n$ with no mistake found on words of up to $n$ pairs. It comes
+from a search among deep, flat, zigzag and random words.
 
 **Predict:** lower the forget bias to 5, so that $f = 0.993$. What is the reach now?
 """

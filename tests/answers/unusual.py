@@ -91,6 +91,13 @@ HARMLESS = [
     ("paired_interval", lambda a, b: bootstrap(a, b, seed=0)),
     ("paired_interval", lambda a, b: bootstrap(a, b, seed=42, draws=2000).round(2)),
     ("paired_interval", sorted_bootstrap),
+    ("Accumulator", edited("Accumulator", "sigmoid(a_i)", "1 / (1 + np.exp(-a_i))")),
+    ("Accumulator", edited("Accumulator", "tanh_slope(g)", "1 / np.cosh(a_g) ** 2")),
+    ("Accumulator", edited("Accumulator", "sigmoid_slope(i)", "np.exp(-a_i) * i**2")),
+    ("Accumulator", edited("Accumulator", "1.0", "np.ones_like(h)")),
+    ("Resettable", edited("Resettable", "sigmoid(a_r)", "np.exp(a_r) / (1 + np.exp(a_r))")),
+    ("Resettable", edited("Resettable", "sigmoid(a_r)", "1 / (1 + np.exp(-a_r.clip(-50, 50)))")),
+    ("Resettable", edited("Resettable", "sigmoid(a_r)", "1 / (1 + np.exp(-a_r) + 1e-7)")),
 ]
 
 WRONG = [

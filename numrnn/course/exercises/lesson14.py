@@ -71,12 +71,11 @@ def interval_slack(interval: Array) -> Array:
 
 
 def scores(rng: Rng) -> Iterator[Arguments]:
-    """Seeds differ far more than the gaps do, and may score below zero."""
-    # These show a seed that is never drawn, and a resample of the wrong size.
-    few = [[1.0, 3.0], [0, 0, 0, 0, 0, 6.0]]
+    """Mostly, seeds differ far more than the gaps do. A score may be below zero."""
     even = [-2.3, -1.1, -0.4, 0.5, 0.9, 1.6, 2.2, 3.7]
     lopsided = [-1.9, -1.8, -1.7, -1.5, -1.4, -1.2, -0.9, -0.6, 0.1, 1.3, 3.6, 8.8]
-    for gaps in [*few, even, lopsided]:
+    yield np.array([2.0, 3.0]), np.array([1.0, 0.0])  # shows a seed that is never drawn
+    for gaps in [[0, 0, 0, 0, 0, 6], even, lopsided]:  # the first, a resample of the wrong size
         b = rng.permutation(np.arange(len(gaps)) * 7.0 - 10)
         yield b + gaps, b
 
