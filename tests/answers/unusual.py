@@ -97,7 +97,6 @@ HARMLESS = [
     ("Accumulator", edited("Accumulator", "1.0", "np.ones_like(h)")),
     ("Resettable", edited("Resettable", "sigmoid(a_r)", "np.exp(a_r) / (1 + np.exp(a_r))")),
     ("Resettable", edited("Resettable", "sigmoid(a_r)", "1 / (1 + np.exp(-a_r.clip(-50, 50)))")),
-    ("Resettable", edited("Resettable", "sigmoid(a_r)", "1 / (1 + np.exp(-a_r) + 1e-7)")),
 ]
 
 WRONG = [

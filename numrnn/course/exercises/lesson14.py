@@ -72,10 +72,11 @@ def interval_slack(interval: Array) -> Array:
 
 def scores(rng: Rng) -> Iterator[Arguments]:
     """Mostly, seeds differ far more than the gaps do. A score may be below zero."""
+    one_apart = [0.0, 0, 0, 0, 0, 6]  # shows a resample of the wrong size
     even = [-2.3, -1.1, -0.4, 0.5, 0.9, 1.6, 2.2, 3.7]
     lopsided = [-1.9, -1.8, -1.7, -1.5, -1.4, -1.2, -0.9, -0.6, 0.1, 1.3, 3.6, 8.8]
     yield np.array([2.0, 3.0]), np.array([1.0, 0.0])  # shows a seed that is never drawn
-    for gaps in [[0, 0, 0, 0, 0, 6], even, lopsided]:  # the first, a resample of the wrong size
+    for gaps in [one_apart, even, lopsided]:
         b = rng.permutation(np.arange(len(gaps)) * 7.0 - 10)
         yield b + gaps, b
 
