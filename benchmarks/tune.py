@@ -5,6 +5,7 @@
 For each task and cell it takes the best of three starting points, and then tries each
 value of each setting in turn, keeping what helps. It uses other seeds and other data than
 any reported result. Every trial is appended to tuning.csv, so a stopped search resumes.
+With no TASK it searches all three, and writes the winners to the recipes' searched.csv.
 """
 
 import csv
@@ -18,6 +19,7 @@ import numpy as np
 import numrnn as nr
 
 LOG = Path(__file__).with_name("tuning.csv")
+TABLE = Path(__file__).parents[1] / "numrnn" / "training" / "recipes" / "searched.csv"
 SEEDS, DATA_SEED = range(100, 110), 1
 SIZES = {
     "anbn": {"hidden": 2, "epochs": 3000},
@@ -25,10 +27,20 @@ SIZES = {
     "shuffle6": {"hidden": 8, "epochs": 10},
 }
 
-SETTINGS = ("rate", "gate_bias", "input_scale", "recurrent_decay", "clip", "curriculum")
+CELLS = [cell for cell in nr.cells.CELLS if cell != "stack-rnn"]  # which has its own settings
+
+PLAIN = {
+    "rate": 0.03,
+    "gate_bias": 0,
+    "input_scale": 1,
+    "recurrent_decay": 0,
+    "clip": 0.001,
+    "curriculum": 0,
+}
 STARTS = [
-    dict(zip(SETTINGS, values))
-    for values in [(0.1, 3, 8, 2, 0.001, 0), (0.03, 0, 1, 0, 0.001, 0), (0.03, 1, 1, 6, 0.001, 0.3)]
+    PLAIN | {"rate": 0.1, "gate_bias": 3, "input_scale": 8, "recurrent_decay": 2},
+    PLAIN,
+    PLAIN | {"gate_bias": 1, "recurrent_decay": 6, "curriculum": 0.3},
 ]
 GRID = {
     "rate": [0.01, 0.03, 0.1],
@@ -87,11 +99,23 @@ def search(task: str, cell: str) -> dict:
     return best
 
 
+def row(task: str, cell: str) -> dict:
+    """What the table of searched settings says of this task and cell."""
+    best = search(task, cell)
+    settings = {name: best.get(name, False) for name in GRID}
+    return {"task": task, "cell": cell, **settings, "accuracy": trial(task, cell, best)}
+
+
+def table() -> str:
+    """Every row, as CSV."""
+    rows = [row(task, cell) for task in SIZES for cell in CELLS]
+    return "".join(",".join(map(str, line)) + "\n" for line in [rows[0], *map(dict.values, rows)])
+
+
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Seeds .* diverged")  # such a trial just scores badly
     for task in sys.argv[1:] or SIZES:
-        print(f"{task}: {', '.join(SETTINGS)}, output_prior")
-        for cell in nr.cells.CELLS:
-            best = search(task, cell)
-            values = (*(best[name] for name in SETTINGS), "output_prior" in best)
-            print(f"    {cell!r}: {values},  # {trial(task, cell, best):.1%}", flush=True)
+        for cell in CELLS:
+            print(row(task, cell), flush=True)
+    if not sys.argv[1:]:
+        TABLE.write_text(table(), encoding="utf-8")

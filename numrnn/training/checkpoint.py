@@ -3,10 +3,11 @@
 A checkpoint is a model file with the rest of the training state added, so ``nr.load`` opens it.
 """
 
+import ast
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from numrnn.core.arrays import Named
 from numrnn.model import Model, storage
 from numrnn.model.behaviour import change_since
 from numrnn.rules import rule_name
+from numrnn.training.recipes.recipe import BUDGETS, MEANINGS
 from numrnn.training.recognition import OwnParts
 from numrnn.training.stopping import Stop, stoppable, write_anywhere
 from numrnn.training.trainer import Trainer
@@ -25,6 +27,10 @@ from numrnn.training.trainer import Trainer
 SECONDS_BETWEEN_SAVES = 30.0
 SHARE_FOR_COPIES = 0.005
 """The share of the time that may go on copying the state, for a stop in mid-update."""
+
+VALUES = {*MEANINGS, "seed", "seeds", "data_seed"}
+KEYWORDS = VALUES | {"task", "cell", "rule"}
+"""The saved settings that a user gives. The others follow from these and from the data."""
 
 
 class UnusableCheckpoint(ValueError):
@@ -57,6 +63,7 @@ class Checkpoint:
         settings = {
             **storage.describe(self.trainer.model),
             **self.trainer.recipe.as_dict(),
+            "vector_decay": self.trainer.recipe.vector_decay,  # format 1 has the number
             "rule": rule_name(self.trainer.rule),
             "data": self.trainer.feed.digest(),
         }
@@ -132,11 +139,7 @@ class Checkpoint:
         training = header["training"]
         saved = training["settings"]
         saved.pop("code", None)  # older files have a checksum here that nothing computes now
-        if changed := [name for name in saved if saved[name] != self.settings.get(name)]:
-            raise ValueError(
-                f"The checkpoint {path} is from training with other settings for "
-                f"{', '.join(changed)}. Use the same ones, or delete it to start afresh."
-            )
+        self._check_settings(path, saved)
         if "own" in training and (
             change := change_since(header["behaviour"], self.trainer.model)
             or self.own.change_since(training["own"])
@@ -148,6 +151,30 @@ class Checkpoint:
         for name, p in self.trainer.model.params.items():
             p[...] = arrays[name]
         self.trainer.restore(_unpack(training["state"], arrays))
+
+    def _check_settings(self, path: FilePath, saved: dict[str, str]) -> None:
+        """Refuse other settings, and show the saved ones as keywords that ``nr.train`` takes."""
+        stored, given = _values(saved), _values(self.settings)
+        if not (changed := [name for name in stored if stored[name] != given.get(name)]):
+            return
+        # Giving one budget clears the others, so they have to be given together.
+        budgets = [name for name in BUDGETS if stored.get(name)] if {*BUDGETS} & {*changed} else []
+        shown = [name for name in dict.fromkeys(changed + budgets) if name in KEYWORDS]
+        keywords = ", ".join(f"{name}={stored[name]!r}" for name in shown)
+        raise ValueError(
+            f"The checkpoint {path} is from training with other settings for {', '.join(changed)}. "
+            + f"It has {keywords}. " * bool(shown)
+            + "Use the same ones, or delete it to start afresh."
+        )
+
+
+def _values(settings: dict[str, str]) -> dict[str, Any]:
+    """Settings read back from their text, so that 1 equals 1.0 and a dict's order is no matter."""
+    values: dict[str, Any] = dict(settings)
+    for name in settings.keys() & VALUES:
+        with suppress(ValueError, SyntaxError):  # a name, such as adam:beta2=0.95
+            values[name] = ast.literal_eval(settings[name])
+    return values
 
 
 def keep_model(model: Model) -> str:

@@ -86,7 +86,7 @@ class Trainer:
             "used": self.used,
             "records": {name: np.array(values) for name, values in self.records.items()},
             "validation_losses": self.validation_losses,
-            "optimizer": self.updater.memory,
+            "optimizer": self.updater.moments,
             "diverged": self.updater.diverged,
             "noise": [generator.bit_generator.state for generator in self.noise.generators],
             "cursor": vars(self.cursor),
@@ -97,7 +97,7 @@ class Trainer:
         """Go back to a ``state``."""
         self.used, self.validation_losses = state["used"], state["validation_losses"]
         self.records = {name: list(values) for name, values in state["records"].items()}
-        self.updater.memory, self.updater.diverged = state["optimizer"], state["diverged"]
+        self.updater.moments, self.updater.diverged = state["optimizer"], state["diverged"]
         for generator, saved in zip(self.noise.generators, state["noise"]):
             generator.bit_generator.state = saved
         bank = state["cursor"]["bank"]

@@ -1,18 +1,29 @@
 """One weight update, in which no seed affects another."""
 
+import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from numrnn._support.arguments import real_number
+from numrnn._support.arguments import real_number, simplify
 from numrnn.core.arrays import Array, Named
 from numrnn.core.optimizers import Optimizer, get_optimizer
 from numrnn.model import Model
 from numrnn.model.initialization import RETRIEVAL_WEIGHTS, kind_of
 from numrnn.model.preconditions import check_model
 from numrnn.tasks.batch import check_unmasked
+
+NO_PEEPHOLES = 1e9
+"""A decay that wipes out a weight at every update, at any rate down to 1e-9. Only the latest step
+is left, and that fades with the rate."""
+
+ADVICE = (
+    "grads must have the names and shapes of model.params, as in "
+    "loss, grads = nr.gradient(model, batch)."
+)
 
 
 class Updater:
@@ -25,7 +36,7 @@ class Updater:
     recurrent_decay
         Each update shrinks the recurrent matrices U by the fraction rate·recurrent_decay.
     vector_decay
-        The same for the cell's ``vectors``.
+        The same for the cell's ``vectors``, or ``"no-peepholes"`` to wipe them at every update.
 
     Examples
     --------
@@ -46,20 +57,23 @@ class Updater:
         optimizer: str | Optimizer = "adam",
         clip: float | None = None,
         recurrent_decay: float = 0.0,
-        vector_decay: float = 0.0,
+        vector_decay: float | str = 0.0,
     ) -> None:
         check_model(model)
         self.model = model
         self.optimizer = get_optimizer(optimizer)
         self.clip = None if clip is None else real_number("clip", clip, least=1e-30)
         real_number("recurrent_decay", recurrent_decay, least=0)
-        real_number("vector_decay", vector_decay, least=0)
-        self.memory: Named = {}
+        vector_decay = get_vector_decay(vector_decay)
+        self.moments: Named = {}
+        """What the optimiser keeps between updates, such as Adam's running means."""
         self.diverged = np.zeros(len(model), bool)
         """Which networks met a gradient or a weight that was not finite. They stay as they were."""
 
-        sizes = [int(np.prod(shape)) for shape in model.shapes.values()]
-        self._ends = np.cumsum(sizes).tolist()
+        sizes = [math.prod(shape) for shape in model.shapes.values()]
+        self._columns = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+        """Where each parameter lies in θ, which is ``(seeds, weights)``."""
+        self._shapes = {name: (len(model), *shape) for name, shape in model.shapes.items()}
         decays = [
             recurrent_decay * kind.startswith(("U_", *RETRIEVAL_WEIGHTS))
             + vector_decay * (kind in model.cell.vectors)
@@ -68,50 +82,80 @@ class Updater:
         self._decay = np.repeat(decays, sizes).astype(model.dtype)
 
     def update(self, grads: Named, rate: ArrayLike) -> Array:
-        """Take a step at ``rate``, one number or one per seed, and return the gradients' norms."""
-        params = self.model.stacked_params()
-        self._check(grads)
-        check_unmasked("rate", rate)
-        if np.size(rate) not in (1, len(self.model)):
-            raise ValueError(f"Give one rate, or one for each of the {len(self.model)} seeds.")
-        real_number("rate", min(np.ravel(rate).tolist()), least=0)
-        g, theta = self._flatten(grads), self._flatten(params)
-        rates = np.asarray(rate, g.dtype).reshape(-1, 1)
+        """Take a step at ``rate``, one number or one per seed, and return the gradients' norms.
+
+        With d the optimiser's direction for the clipped gradient::
+
+            θ ← θ − min(1, rate·decay)·θ − rate·d
+        """
+        params = self.model.stacked_params().values()
+        g, theta, rates = self._flat(self._checked(grads)), self._flat(params), self._rates(rate)
         with np.errstate(all="ignore"):
             norm = np.sqrt(np.einsum("sp,sp->s", g, g))
             if self.clip is not None:
                 g *= np.minimum(1, self.clip / norm)[:, None]
             shrinkage = np.minimum(1, rates * self._decay)
-            new = theta - shrinkage * theta - rates * self.optimizer.direction(g, self.memory)
-        failed = ~(np.isfinite(norm) & np.isfinite(new).all(axis=1)) & ~self.diverged
-        if failed.any():
-            self.diverged |= failed
-            warnings.warn(
-                f"Seeds {np.array(self.model.seeds)[failed].tolist()} diverged. They keep their "
-                "last finite weights and learn no more. Lower the rate, or set clip.",
-                stacklevel=2,
-            )
-        new[self.diverged] = theta[self.diverged]
+            new = theta - shrinkage * theta - rates * self.optimizer.direction(g, self.moments)
 
-        for p, start, stop in zip(params.values(), [0, *self._ends], self._ends):
-            p[...] = new[:, start:stop].reshape(p.shape)
+        failed = self.diverged | ~(np.isfinite(norm) & np.isfinite(new).all(axis=1))
+        if failed.any():
+            self._give_up(failed)
+            new[failed] = theta[failed]
+        for p, columns in zip(params, self._columns):
+            p[...] = new[:, columns].reshape(p.shape)
         return self.model.unstack(norm)
 
-    def _check(self, grads: Named) -> None:
-        model = self.model
-        advice = (
-            "grads must have the names and shapes of model.params, as in "
-            "loss, grads = nr.gradient(model, batch)."
-        )
-        if not isinstance(grads, Mapping) or grads.keys() != model.shapes.keys():
-            raise ValueError(advice)
-        for name, shape in model.shapes.items():
-            check_unmasked("gradient", grads[name])
-            # A rule's gradient has an axis of seeds even for one network.
-            found, expected = np.shape(grads[name]), model.params[name].shape
-            if found not in (expected, (len(model), *shape)):
-                raise ValueError(f"grads[{name!r}] has shape {found}, not {expected}. {advice}")
+    def _flat(self, arrays: Iterable[Array]) -> Array:
+        seeds = len(self.model)
+        return np.concatenate([a.reshape(seeds, -1) for a in arrays], 1, dtype=self.model.dtype)
 
-    def _flatten(self, named: Named) -> Array:
-        parts = [np.asarray(named[name]).reshape(len(self.model), -1) for name in self.model.shapes]
-        return np.concatenate(parts, axis=1, dtype=self.model.dtype)
+    def _checked(self, grads: Named) -> Iterator[Array]:
+        """The gradients as arrays, in the order of the parameters."""
+        if not isinstance(grads, Mapping) or grads.keys() != self._shapes.keys():
+            raise ValueError(ADVICE)
+        for name, stacked in self._shapes.items():
+            g = _as_array("gradient", grads[name])
+            # A rule's gradient has an axis of seeds even for one network.
+            if g.shape != stacked and g.shape != (expected := self.model.params[name].shape):
+                raise ValueError(f"grads[{name!r}] has shape {g.shape}, not {expected}. {ADVICE}")
+            yield g
+
+    def _rates(self, rate: ArrayLike) -> Array:
+        """``rate`` as a column."""
+        rates = _as_array("rate", rate)
+        if rates.size not in (1, len(self.model)):
+            raise ValueError(f"Give one rate, or one for each of the {len(self.model)} seeds.")
+        real_number("rate", min(rates.ravel().tolist()), least=0)
+        return rates.astype(self.model.dtype).reshape(-1, 1)
+
+    def _give_up(self, failed: Array) -> None:
+        newly = np.array(self.model.seeds)[failed & ~self.diverged].tolist()
+        self.diverged |= failed
+        if newly:
+            warnings.warn(
+                f"Seeds {newly} diverged. They keep their last finite weights and learn no more. "
+                "Lower the rate, or set clip.",
+                stacklevel=3,
+            )
+
+
+def _as_array(name: str, given: ArrayLike) -> Array:
+    if type(given) is np.ndarray:
+        return given
+    check_unmasked(name, given)
+    return np.asarray(given)
+
+
+def get_vector_decay(decay: float | str) -> float:
+    """The decay as a number, from a number or a name."""
+    if isinstance(decay, str):
+        if simplify(decay) != simplify("no-peepholes"):
+            raise ValueError(f"vector_decay must be a number or 'no-peepholes', not {decay!r}.")
+        return NO_PEEPHOLES
+    real_number("vector_decay", decay, least=0)
+    return decay
+
+
+def spell_vector_decay(decay: float) -> float | str:
+    """The decay's name, if it has one."""
+    return "no-peepholes" if decay == NO_PEEPHOLES else decay

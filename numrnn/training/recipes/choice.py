@@ -1,5 +1,6 @@
 """Choosing a recipe by name."""
 
+import math
 from typing import Any
 
 from numrnn._support.arguments import choose
@@ -7,10 +8,12 @@ from numrnn._support.files import FilePath
 from numrnn.cells import Cell, get_cell
 from numrnn.rules import Rule, get_rule
 from numrnn.tasks import Task, get_task
+from numrnn.training.recipes.aided import aided
 from numrnn.training.recipes.exact import exact
+from numrnn.training.recipes.overrides import Override, override
 from numrnn.training.recipes.paper import paper
 from numrnn.training.recipes.recipe import Recipe
-from numrnn.training.recipes.tuned import aided, tuned
+from numrnn.training.recipes.tuned import tuned
 
 RECIPES = {"tuned": tuned, "aided": aided, "exact": exact, "paper": paper}
 
@@ -28,9 +31,15 @@ def get_recipe(
     if not isinstance(recipe, Recipe):
         task = get_task(task, data, encoding)
         recipe = RECIPES[choose("recipe", recipe, RECIPES)](task, get_cell(cell), get_rule(rule))
-        if task.own_words and recipe.epochs:  # as many updates as on the generated words
-            usual, own = (
-                -(-len(t.words()) // recipe.batch_size) for t in (task.with_words(()), task)
-            )
-            recipe = recipe.replace(epochs=max(1, round(recipe.epochs * usual / own)), max_n=None)
+        recipe = override(recipe, _for_own_words(task, recipe))
     return recipe.replace(**settings)
+
+
+def _for_own_words(task: Task, recipe: Recipe) -> Override:
+    """A user's words get as many updates as the generated words would, and are all used."""
+    if not (task.own_words and recipe.epochs):
+        return {}
+    usual, own = (
+        math.ceil(len(t.words()) / recipe.batch_size) for t in (task.with_words(()), task)
+    )
+    return {"epochs": max(1, round(recipe.epochs * usual / own)), "max_n": None}

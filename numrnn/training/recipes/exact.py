@@ -2,10 +2,28 @@
 
 from numrnn.cells import Cell
 from numrnn.rules import Rule
-from numrnn.tasks import CountedLanguage, Language, SampledLanguage, Task
+from numrnn.tasks import Language, SampledLanguage, Task
+from numrnn.training.recipes.overrides import (
+    ACCUMULATORS,
+    BASE,
+    GATES_FOLLOW_THE_SYMBOL,
+    LARGE_STEPS,
+    OUTPUT_PRIOR,
+    SATURATION,
+    Override,
+    about_2000_updates,
+    attention_if_needed,
+    override,
+    time_for_slow_rules,
+)
 from numrnn.training.recipes.recipe import Recipe
-from numrnn.training.recipes.tuned import ACCUMULATORS, SHARED, further_aids, short_memory
 from numrnn.training.saturation import penalty_of
+
+NO_PEEPHOLES: Override = {"vector_decay": "no-peepholes"}
+"""Any peephole at all would matter at a count of a million."""
+
+HARDENING: Override = {"hardening": 4}
+"""Training stops at the very edge of saturation, where a gate still leaks in float64."""
 
 
 def exact(task: Task, cell: Cell, rule: Rule) -> Recipe:
@@ -17,22 +35,29 @@ def exact(task: Task, cell: Cell, rule: Rule) -> Recipe:
     penalty_of(cell)
     if not isinstance(task, Language):
         raise ValueError(f"The recipe 'exact' is for formal languages, not for {task.name}.")
-    recipe = SHARED.replace(
-        hidden=len(task.alphabet) + 1,
-        memory=short_memory(rule),
-        gate_bias=dict.fromkeys(cell.open_gates, 5) | ({"i": 0} if "i" in cell.gates else {}),
-        input_scale=3,
-        output_prior=True,
-        epochs=2000 if isinstance(task, CountedLanguage) else 10,
-        rate=0.1,
-        clip=0.001,
-        recurrent_decay=2,
-        vector_decay=1e9,
-        saturation=0.003,
-        hardening=4,
+    recipe = override(
+        BASE.replace(hidden=len(task.alphabet) + 1),
+        about_2000_updates(task),
+        _nearly_counters(cell),
+        OUTPUT_PRIOR,
+        LARGE_STEPS,
+        GATES_FOLLOW_THE_SYMBOL,
+        NO_PEEPHOLES,
+        SATURATION,
+        HARDENING,
+        attention_if_needed(rule),
     )
-    if not isinstance(task, SampledLanguage):
-        return recipe
-    if rule.needs_memory and "i" in cell.gates:  # its short windows cannot see a leak to mend it
-        recipe = recipe.replace(gate_bias=ACCUMULATORS, input_scale=1)
-    return recipe.replace(**further_aids(task, rule))
+    if isinstance(task, SampledLanguage):
+        return override(recipe, _no_leak_for_sab(cell, rule), time_for_slow_rules(task, rule))
+    return recipe
+
+
+def _nearly_counters(cell: Cell) -> Override:
+    """Units start with little leak, and with an input gate that each symbol can open or shut."""
+    undecided = {"i": 0} if "i" in cell.gates else {}
+    return {"gate_bias": dict.fromkeys(cell.open_gates, 5) | undecided, "input_scale": 3}
+
+
+def _no_leak_for_sab(cell: Cell, rule: Rule) -> Override:
+    """Its short windows cannot see a leak to mend it."""
+    return ACCUMULATORS if rule.needs_memory and "i" in cell.gates else {}

@@ -5,6 +5,7 @@ from numrnn.core.optimizers import Momentum
 from numrnn.memory import Memory
 from numrnn.rules import Rule
 from numrnn.tasks import AnBnCn, Brackets, CountedLanguage, Task, Text
+from numrnn.training.recipes.overrides import Override, override
 from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.recipes.text import paper_for_text
 from numrnn.training.schedules import Patience
@@ -16,13 +17,13 @@ def paper(task: Task, cell: Cell, rule: Rule) -> Recipe:
         recipe = paper_for_text(task, rule)
     else:
         recipe = _fun(task, cell) if isinstance(task, CountedLanguage) else _mali(task)
-    return recipe.replace(memory=_published_memory(cell)) if rule.needs_memory else recipe
+    return override(recipe, _published_memory(cell)) if rule.needs_memory else recipe
 
 
-def _published_memory(cell: Cell) -> Memory:
+def _published_memory(cell: Cell) -> Override:
     """Ke's h = ĥ + σ, except that it is halved where the cell would feed it back and explode."""
     carries_h = any("h" in stage.reads for stage in cell.stages() if isinstance(stage, Elementwise))
-    return Memory("mean" if carries_h else "sum", top=5, every=2)
+    return {"memory": Memory("mean" if carries_h else "sum", top=5, every=2)}
 
 
 def _mali(task: Task) -> Recipe:
@@ -48,15 +49,24 @@ def _fun(task: CountedLanguage, cell: Cell) -> Recipe:
 
     The sizes are from its tables. Our copy has lost the other numbers, so they are our choices.
     """
-    two_letters = len(task.symbols) <= 2
-    return Recipe(
-        hidden=2 if two_letters else 4,
-        layers=1 if two_letters else 2,
+    printed = Recipe(
+        hidden=2,
         gate_bias={gate: 1.0 for gate in cell.gates if gate in ("f", "r", "z")},
-        max_n=40 if task == AnBnCn() else task.max_n,
-        epochs=500 if two_letters else 100,
+        max_n=task.max_n,
+        epochs=500,
         batch_size=1,
         optimizer=Momentum(0.9),
         rate=0.3,
         test_every=10,
     )
+    return override(printed, _for_more_letters(task), _published_range(task))
+
+
+def _for_more_letters(task: CountedLanguage) -> Override:
+    """From three letters on, Fun's networks have two layers of four units."""
+    return {"hidden": 4, "layers": 2, "epochs": 100} if len(task.symbols) > 2 else {}
+
+
+def _published_range(task: CountedLanguage) -> Override:
+    """Fun trains on aⁿbⁿcⁿ up to n = 40. A task that was given a range of its own keeps it."""
+    return {"max_n": 40} if isinstance(task, AnBnCn) and task.max_n == AnBnCn.max_n else {}

@@ -12,6 +12,7 @@ from numrnn.core.optimizers import OPTIMIZERS, Adam, Optimizer, get_optimizer
 from numrnn.memory import Memory, get_memory
 from numrnn.model.initialization import GateBias
 from numrnn.training.schedules import SCHEDULES, Schedule, get_schedule
+from numrnn.training.updater import get_vector_decay, spell_vector_decay
 
 BUDGETS = ("epochs", "characters", "minutes")
 
@@ -46,7 +47,7 @@ class Recipe:
     schedule: Schedule = _setting(Schedule(), "constant, cosine or patience")
     clip: float | None = _setting(None, "largest norm of a seed's gradient")
     recurrent_decay: float = _setting(0.0, "decoupled weight decay on the matrices U")
-    vector_decay: float = _setting(0.0, "the same on a cell's vectors, such as peepholes")
+    vector_decay: float = _setting(0.0, "the same on a cell's vectors, or no-peepholes")
     dropout: float = _setting(0.0, "share of h hidden from the readout in training")
     saturation: float = _setting(0.0, "weight of the penalty on gates that are half open")
     hardening: float = _setting(1.0, "factor on the penalised gates' weights at the end")
@@ -59,6 +60,7 @@ class Recipe:
         object.__setattr__(self, "optimizer", get_optimizer(self.optimizer))
         object.__setattr__(self, "schedule", get_schedule(self.schedule))
         object.__setattr__(self, "memory", get_memory(self.memory))
+        object.__setattr__(self, "vector_decay", get_vector_decay(self.vector_decay))
         for name in ("hidden", "layers"):
             limited(name, getattr(self, name))
         whole_number("batch_size", self.batch_size)
@@ -67,7 +69,7 @@ class Recipe:
         for name in ("epochs", "characters", "window", "max_n", "test_every"):
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name))
-        for name in ("rate", "recurrent_decay", "vector_decay", "saturation"):
+        for name in ("rate", "recurrent_decay", "saturation"):
             real_number(name, getattr(self, name), least=0)
         real_number("hardening", self.hardening, least=1, below=1e6)
         for name in ("curriculum", "dropout"):
@@ -91,6 +93,7 @@ class Recipe:
             "memory": self.memory and str(self.memory),
             "optimizer": spell(self.optimizer, OPTIMIZERS, defaults=True),
             "schedule": spell(self.schedule, SCHEDULES, defaults=True),
+            "vector_decay": spell_vector_decay(self.vector_decay),
         }
 
     def __repr__(self) -> str:

@@ -2,19 +2,57 @@
 
 from numrnn.cells import Cell
 from numrnn.core.optimizers import Adam
-from numrnn.memory import Memory
 from numrnn.rules import DTP, RTRL, UORO, OnlineRule, Rule
 from numrnn.tasks import Corpus, Text
+from numrnn.training.recipes.overrides import Override, attention_if_needed, override
 from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.schedules import Cosine, Patience
 
 LONG_TEXT = 2_000_000
 
+TEXT_BASE = Recipe(
+    hidden=256,
+    input_scale=3,
+    output_prior=True,
+    epochs=2,
+    batch_size=64,
+    window=50,
+    optimizer=Adam(beta2=0.99),
+    rate=0.01,
+    schedule=Cosine(warmup=0.02),
+    clip=1,
+    recurrent_decay=0.05,
+    dropout=0,
+)
+"""A few minutes of BPTT for a gated cell on a long text."""
+
+SHORT_WINDOWS: Override = {"window": 4}
+"""The errors of DTP's inverse compound, so its targets should not travel far."""
+
+LESS_NOISE: Override = {"hidden": 32, "input_scale": 1, "recurrent_decay": 1}
+"""UORO's noise grows with the width and with the strength of U."""
+
+
+def tuned_for_text(text: Text, cell: Cell, rule: Rule) -> Recipe:
+    """``TEXT_BASE``, fitted to the text's length, to the cell and to the rule's cost."""
+    recipe = override(
+        TEXT_BASE,
+        _against_overfitting(text),
+        _gentler_without_gates(cell),
+        _affordable_width(rule),
+        attention_if_needed(rule),
+    )
+    if isinstance(rule, UORO):
+        return override(recipe, _online_updates(recipe), LESS_NOISE)
+    if isinstance(rule, OnlineRule):
+        return override(recipe, _online_updates(recipe), _more_for_each_character(recipe))
+    return override(recipe, SHORT_WINDOWS) if isinstance(rule, DTP) else recipe
+
 
 def paper_for_text(text: Text, rule: Rule) -> Recipe:
     """Mali's section 5.1. Its widths go up to 1,000, and its PTB window is that of Ke et al."""
-    return Recipe(
-        hidden=_affordable(rule, 300),
+    printed = Recipe(
+        hidden=300,
         epochs=10,
         batch_size=64,
         window=180 if text.name == "text8" else 100,
@@ -22,40 +60,34 @@ def paper_for_text(text: Text, rule: Rule) -> Recipe:
         rate=0.01,
         schedule=Patience(),
     )
+    return override(printed, _affordable_width(rule))
 
 
-def tuned_for_text(text: Text, cell: Cell, rule: Rule) -> Recipe:
-    """A few minutes' training. A short text gets a smaller network, more epochs and dropout."""
+def _against_overfitting(text: Text) -> Override:
+    """A short text gets a smaller network and dropout, and has time for more epochs."""
     size = len(text.ids["train"]) if isinstance(text, Corpus) else LONG_TEXT
-    is_long = size >= LONG_TEXT
-    recipe = Recipe(
-        hidden=_affordable(rule, 256 if is_long else 128),
-        memory=Memory(capacity=10) if rule.needs_memory else None,
-        input_scale=3,
-        output_prior=True,
-        epochs=2 if is_long else min(20, 5_000_000 // size),
-        batch_size=64 if is_long else 32,
-        window=50,
-        optimizer=Adam(beta2=0.99),
-        rate=0.01 if cell.open_gates else 0.003,
-        schedule=Cosine(warmup=0.02),
-        clip=1,
-        recurrent_decay=0.05,
-        dropout=0 if is_long else 0.1,
-    )
-    if isinstance(rule, DTP):  # the inverse's errors compound, so targets should not travel far
-        return recipe.replace(window=4)
-    if not isinstance(rule, OnlineRule):
-        return recipe
-    # These can update at any time without losing credit. They are slow, so they read less.
-    online = recipe.replace(window=8, epochs=recipe.epochs, characters=2_000_000, dropout=0)
-    if isinstance(rule, UORO):  # its noise grows with the width and with the strength of U
-        return online.replace(hidden=32, input_scale=1, recurrent_decay=1)
-    return online.replace(batch_size=16, rate=2 * recipe.rate)
+    if size >= LONG_TEXT:
+        return {}
+    return {"hidden": 128, "dropout": 0.1, "epochs": min(20, 5_000_000 // size), "batch_size": 32}
 
 
-def _affordable(rule: Rule, hidden: int) -> int:
-    """The online rules cost much more for each unit."""
+def _gentler_without_gates(cell: Cell) -> Override:
+    """With no gates to steady it, a cell needs a lower rate."""
+    return {} if cell.open_gates else {"rate": 0.003}
+
+
+def _affordable_width(rule: Rule) -> Override:
+    """The online rules cost much more for each unit: RTRL takes n⁴ operations a step."""
     if isinstance(rule, RTRL):
-        return 12
-    return 48 if isinstance(rule, OnlineRule) else hidden
+        return {"hidden": 12}
+    return {"hidden": 48} if isinstance(rule, OnlineRule) else {}
+
+
+def _online_updates(recipe: Recipe) -> Override:
+    """These rules can update at any time without losing credit. They are slow, so read less."""
+    return {"window": 8, "epochs": recipe.epochs, "characters": 2_000_000, "dropout": 0}
+
+
+def _more_for_each_character(recipe: Recipe) -> Override:
+    """A rule with little noise makes up for reading less with more updates, and larger ones."""
+    return {"batch_size": 16, "rate": 2 * recipe.rate}
