@@ -152,3 +152,18 @@ def test_a_bias_too_small_for_the_draws_shows_over_all_signs(base):
 def test_a_gradient_of_the_wrong_shape_is_explained():
     with pytest.raises(ValueError, match="of its shape"):
         nr.check_rule(altered(lambda k, g, _: g[..., :1]))
+
+
+@slow
+@pytest.mark.parametrize("rule", ["uoro", "kf-rtrl"])
+def test_no_false_alarm_over_many_seeds(rule):
+    for seed in range(20):
+        report = nr.check_rule(rule, "gru", layers=1, lengths=[6], draws=500, rng=seed)
+        assert report.verdict == "consistent with unbiased", (seed, report)
+
+
+def test_signs_mixed_with_other_noise_are_not_taken_for_all_the_noise():
+    own = np.random.default_rng(0)
+    rule = altered(lambda k, g, _: g * own.choice([0.9, 1.1]) if k == "U_h" else g, UORO)
+    report = nr.check_rule(rule, "elman", layers=1, lengths=[3], draws=200)
+    assert report.verdict == "consistent with unbiased", report

@@ -116,6 +116,14 @@ def test_tolerance_sets_the_error_allowed(shape):
         assert bool(report) == (error < tolerance), (error, tolerance)
 
 
+def test_errors_within_the_tolerance_do_not_hide_one_beyond_it():
+    loss, params, g = weighted_sines((1500,), 0)
+    g *= 1 + np.random.default_rng(1).uniform(-9e-4, 9e-4, len(g))
+    assert nr.gradcheck(loss, params, {"w": g}, tolerance=1e-3)
+    g[777] *= 1.003
+    assert nr.gradcheck(loss, params, {"w": g}, tolerance=1e-3).failures[0].entry == (777,)
+
+
 def test_a_loss_in_float32_needs_a_tolerance_and_still_has_to_be_right():
     w = np.random.default_rng(0).normal(size=20)
 

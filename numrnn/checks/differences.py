@@ -17,6 +17,8 @@ from numrnn.core.arrays import Array, Named
 
 MOST_ENTRIES = 1000
 FEW_ENTRIES = 8
+MOST_WORK = 10**9
+"""A group is gone through entry by entry if its size times that of the point is at most this."""
 
 
 class Differences:
@@ -41,6 +43,7 @@ class Differences:
         self.is_measured = np.zeros(len(lines.x), bool)
         self.largest = 0.0
         """The largest derivative that has been measured."""
+        self.is_blurred = False
 
         lines.check_repeatable(calls=1)
         if len(lines.x) <= MOST_ENTRIES or values > 1:
@@ -77,7 +80,11 @@ class Differences:
         """What a reader of the verdict should know about the measurement."""
         if not self.is_unsure:
             searched = "Large blocks were checked whole, along random directions."
-            return "" if self.is_measured.all() else searched
+            blurred = (
+                "\nMany entries are slightly off, and their joint error could hide one that is "
+                "beyond the tolerance. Compute the gradient in float64, or check a smaller case."
+            )
+            return "" if self.is_measured.all() else searched + blurred * self.is_blurred
         doubt = self.doubt[self._wrong()].max()
         if np.isfinite(doubt) and doubt > 1e3 * self.lines.rounding.max() / STEPS[-1]:
             return (
@@ -109,11 +116,19 @@ class Differences:
         for group in self._like_sizes(block[~self.is_measured[block]]):
             if self._wrong(block).any():
                 return
-            suspects = self._suspects([group])
+            if not (suspects := self._suspects([group])):
+                continue
             while suspects and len(suspects[0]) > FEW_ENTRIES:
                 suspects = self._suspects(np.array_split(suspects[0], 2))
             if suspects:
                 self._measure(suspects[0])
+            if self._wrong(block).any():
+                return
+            # Many small errors, each within the tolerance, could be hiding a larger one.
+            if len(group) * len(self.lines.x) <= MOST_WORK:
+                self._measure(group)
+            else:
+                self.is_blurred = True
 
     def _like_sizes(self, entries: Array) -> Iterator[Array]:
         """Groups of claims within a factor of 100, so that large ones cannot drown small ones."""
@@ -127,11 +142,11 @@ class Differences:
         directions = [Direction(group, self._random_weights(group)) for group in groups]
         terms = [self.target[group, 0] * weights for group, weights in directions]
         claimed = np.array([[each.sum()] for each in terms])
-        # A group may be out by no more than one of its entries may.
-        tolerance = self.tolerance / np.sqrt([[len(group)] for group in groups])
-        slope, doubt = self.lines.slopes(directions, claimed, tolerance)
+        # A group may be out by no more than its smallest entry may.
         allowed = self.tolerance * np.array([[np.abs(each).min()] for each in terms])
-        excess = (np.abs(claimed - slope) - allowed - self._slack(doubt))[:, 0]
+        with np.errstate(all="ignore"):
+            slope, doubt = self.lines.slopes(directions, claimed, allowed / np.abs(claimed) / 2)
+            excess = (np.abs(claimed - slope) - allowed - self._slack(doubt))[:, 0]
         return [groups[k] for k in np.argsort(-excess) if not excess[k] <= 0]
 
     def _random_weights(self, entries: Array) -> Array:

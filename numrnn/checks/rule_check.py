@@ -11,7 +11,7 @@ import numpy as np
 from numrnn._support import arguments
 from numrnn.cells import Cell, get_cell
 from numrnn.checks.cell_check import random_batch
-from numrnn.checks.comparison import ROUNDING, VERDICTS, Comparison, compare, compare_rules
+from numrnn.checks.comparison import VERDICTS, Comparison, compare, compare_rules
 from numrnn.checks.draws import FEWEST_DRAWS
 from numrnn.checks.gradient_check import gradcheck, randomized
 from numrnn.checks.sign_patterns import bias_over_all_signs
@@ -120,8 +120,8 @@ class _Trials:
 
     def wrong_reference(self, model: Model) -> str:
         """Agreeing with the exact rule means nothing if that rests on a wrong derivative."""
-        report = gradcheck(model, random_batch(model, 6, 2, self.generator), rng=self.generator)
-        if report:
+        batch = random_batch(model, 12, 2, self.generator)  # long enough for a memory to choose
+        if report := gradcheck(model, batch, rng=self.generator):
             return ""
         return (
             "Even the exact rule differs from finite differences here, so try check_cell.\n"
@@ -135,7 +135,7 @@ class _Trials:
             bias = bias_over_all_signs(model, random_batch(model, 3, 1, self.generator), self.rule)
             if bias is not None:
                 said = f"Over every pattern of its random signs in 3 steps, its bias is {bias:.2g}."
-                return said if bias > ROUNDING else ""
+                return said if bias else ""
         return ""
 
     def window(self, layers: int) -> str:

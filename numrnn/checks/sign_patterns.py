@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from numrnn.checks.comparison import ROUNDING
 from numrnn.checks.draws import copies, flatten
 from numrnn.core.arrays import Array
 from numrnn.model import Model
@@ -43,7 +44,9 @@ def bias_over_all_signs(model: Model, batch: Batch, rule: Rule) -> float | None:
     estimates, used = run(2**signs)
     if used != signs or not np.allclose(estimates[0], first, rtol=1e-9, atol=1e-15):
         return None
-    if any((run(1, key)[0] != first).any() for key in range(1, REPEATS)):
-        return None
     g = flatten(gradient(copies(model, [0]), batch, exact_rule(model))[1])[0]
-    return float(np.linalg.norm(estimates.mean(axis=0) - g) / np.linalg.norm(g))
+    bias = float(np.linalg.norm(estimates.mean(axis=0) - g) / np.linalg.norm(g))
+    if bias < ROUNDING:
+        return 0.0
+    has_other_noise = any((run(1, key)[0] != first).any() for key in range(1, REPEATS))
+    return None if has_other_noise else bias

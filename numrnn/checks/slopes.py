@@ -47,5 +47,6 @@ def best_slope(ups: Array, downs: Array, value: Array, rounding: Array) -> tuple
 
 def plainly_agrees(claimed: Array, slope: Array, tolerance: float | Array) -> Array:
     """Where one step is enough. A zero never is: rounding may have swallowed a small slope."""
+    margin = 0.9 * np.minimum(tolerance, 1e-6)  # for that step's own error
     with np.errstate(invalid="ignore"):
-        return np.abs(claimed - slope) < tolerance / 10 * np.abs(slope)
+        return np.abs(claimed - slope) < (tolerance - margin) * np.abs(slope)
