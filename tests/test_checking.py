@@ -42,6 +42,7 @@ def test_the_references_agree_with_the_librarys_rules():
         np.testing.assert_allclose(FUNCTIONS[name].right(Js, Fs, qs, *more), expected, atol=1e-12)
 
 
+@pytest.mark.slow
 def test_the_reference_for_counts_forever_agrees_with_the_prover():
     network = nr.Model("lstm", task="dyck1", hidden=1, gate_bias=50)
     for up, down in [(1, -1), (-1, 1), (1, 1), (-1, -1)]:

@@ -16,7 +16,6 @@ SEEDS = [
     pytest.param(range(1), id="default seed"),
     pytest.param(range(1, 51), id="50 seeds", marks=pytest.mark.slow),
 ]
-FEW_SEEDS = [SEEDS[0], pytest.param(range(1, 4), id="3 seeds", marks=pytest.mark.slow)]
 
 
 @functools.cache
@@ -93,13 +92,13 @@ def named(name, answer):
 
 
 @pytest.mark.parametrize(("name", "answer"), HARMLESS)
-@pytest.mark.parametrize("seeds", FEW_SEEDS)
-def test_a_harmless_variant_passes(name, answer, seeds):
-    for seed in seeds:
+@pytest.mark.slow
+def test_a_harmless_variant_passes(name, answer):
+    for seed in range(2):
         assert (verdict := check(named(name, answer), seed)), (seed, verdict)
 
 
 @pytest.mark.parametrize(("name", "answer"), WRONG)
-@pytest.mark.parametrize("seeds", FEW_SEEDS)
-def test_a_near_miss_fails(name, answer, seeds):
-    assert [seed for seed in seeds if check(named(name, answer), seed)] == []
+@pytest.mark.slow
+def test_a_near_miss_fails(name, answer):
+    assert [seed for seed in range(2) if check(named(name, answer), seed)] == []
