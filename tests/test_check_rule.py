@@ -141,6 +141,14 @@ def test_random_numbers_of_a_rules_own_are_no_bias_and_hide_none(kind):
         assert report.verdict == verdict, report
 
 
+@slow
+@pytest.mark.parametrize("kind", ["a coin", "rarely"])
+def test_noise_that_repeats_by_chance_in_a_long_trial_is_no_bias(kind):
+    report = nr.check_rule(noisy(own_noises()[kind]), "elman", layers=1, draws=300)
+    assert [each.is_noisy for each in report.comparisons] == [True] * 3
+    assert report, report
+
+
 @pytest.mark.parametrize("base", [UORO, KFRTRL])
 def test_a_bias_too_small_for_the_draws_shows_over_all_signs(base):
     rule = altered(lambda k, g, _: g * (1 + 1e-5 * (k == "U_g")), base)

@@ -69,10 +69,14 @@ def compare(
 ) -> Comparison:
     """Compare ``draws`` estimates with the exact gradient, in float64, for one network."""
     check_single(model)
-    model, rule = model[0].astype("float64"), get_rule(rule)
-    g = flatten(gradient(model[[0]], batch, exact_rule(model))[1])[0]
     count = arguments.whole_number("draws", draws, least=2)
-    source = Draws(model, batch, rule, count, arguments.whole_number("rng", rng, least=0))
+    key = arguments.whole_number("rng", rng, least=0)
+    return comparison_of(Draws(model[0].astype("float64"), batch, get_rule(rule), count, key))
+
+
+def comparison_of(source: Draws) -> Comparison:
+    """The draws against the exact gradient. A bias is believed only of independent draws."""
+    g = flatten(gradient(source.model[[0]], source.batch, exact_rule(source.model))[1])[0]
     found = _judge(source, source.together(), g)
     if found.verdict == "biased" and source.has_noise_of_its_own():
         return _judge(source, source.one_by_one(), g)

@@ -26,6 +26,9 @@ class Draws:
     count: int
     key: int
 
+    was_noisy: bool = False
+    """Whether the rule has shown noise elsewhere, so that equal estimates here may be chance."""
+
     def together(self) -> Array:
         """Estimates from an ensemble of copies, each of which draws the noise of its seed."""
         calls = range(self.key, self.key + self._affordable(8, steps=100, least=2))
@@ -43,10 +46,10 @@ class Draws:
 
     def has_noise_of_its_own(self) -> bool:
         """Whether :meth:`together` can mislead, as noise that is rare or shared by seeds does."""
-        calls = range(self.key, self.key + self._affordable(100, steps=self.count, least=2))
+        calls = range(self.key, self.key + self._affordable(100, steps=self.count, least=16))
         alone = np.concatenate([self._estimates([1], key) for key in calls])
         if (alone == alone[0]).all():
-            return False
+            return self.was_noisy
         if len(np.unique(alone, axis=0)) < len(alone):
             return True
         beside = np.array([self._estimates([0, 1], key)[1] for key in calls])

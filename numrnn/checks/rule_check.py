@@ -11,14 +11,15 @@ import numpy as np
 from numrnn._support import arguments
 from numrnn.cells import Cell, get_cell
 from numrnn.checks.cell_check import random_batch
-from numrnn.checks.comparison import VERDICTS, Comparison, compare, compare_rules
-from numrnn.checks.draws import FEWEST_DRAWS
+from numrnn.checks.comparison import VERDICTS, Comparison, compare, compare_rules, comparison_of
+from numrnn.checks.draws import FEWEST_DRAWS, Draws
 from numrnn.checks.gradient_check import gradcheck, randomized
 from numrnn.checks.sign_patterns import bias_over_all_signs
 from numrnn.core.losses import LOSSES
 from numrnn.memory import Memory
 from numrnn.model import Model
 from numrnn.rules import Rule, exact_rule, get_rule, gradient
+from numrnn.tasks import Batch
 
 __all__ = ["Comparison", "RuleReport", "check_rule", "compare", "compare_rules"]
 
@@ -54,7 +55,7 @@ class RuleReport:
             if each.verdict == "biased":
                 line += f"; biased, most clearly in {each.worst}"
             elif each.is_noisy:
-                line += f"; a bias of {each.resolution:.1%} along the gradient would show"
+                line += f"; a bias of {100 * each.resolution:.3g}% along the gradient would show"
             lines.append(line)
         return "\n".join([*lines, self.fault]).rstrip()
 
@@ -87,7 +88,7 @@ def check_rule(
     found: list[Comparison] = []
     for k, (depth, length) in enumerate(plan):
         model = trials.model(depth, loss=list(LOSSES)[k % len(LOSSES)], gate_bias=1)
-        found.append(trials.compare(model, length, draws))
+        found.append(trials.compare(trials.rule, model, trials.batch(model, length), draws))
         fault = trials.wrong_reference(model)
         if not fault and found[-1].verdict == "consistent with unbiased" and k < len(depths):
             fault = trials.every_sign(depth)
@@ -97,14 +98,15 @@ def check_rule(
         return RuleReport(found)
     if window := trials.window(depths[0]):
         return RuleReport(found, window)
-    return RuleReport(found + trials.long(depths[0], any(each.is_noisy for each in found)))
+    return RuleReport(found + trials.long(depths[0]))
 
 
 class _Trials:
     """One rule on small random networks of one cell."""
 
     def __init__(self, rule: Rule, cell: Cell, draws: int, rng: int) -> None:
-        self.rule, self.cell, self.draws = rule, cell, draws
+        self.rule, self.cell, self.is_noisy = rule, cell, False
+        self.draws = arguments.whole_number("draws", draws, least=2)
         self.generator = arguments.generator(rng)
 
     def model(self, layers: int, hidden: int = 3, **settings: Any) -> Model:
@@ -112,15 +114,18 @@ class _Trials:
         model = Model(self.cell, 2, hidden, 2, layers=layers, memory=memory, **settings)
         return randomized(model, self.generator)
 
-    def compare(
-        self, model: Model, length: int, draws: int, rule: Rule | None = None
-    ) -> Comparison:
-        batch = random_batch(model, length, 2, self.generator)
-        return compare(model, batch, rule or self.rule, draws, int(self.generator.integers(2**31)))
+    def batch(self, model: Model, length: int) -> Batch:
+        return random_batch(model, length, 2, self.generator)
+
+    def compare(self, rule: Rule, model: Model, batch: Batch, draws: int) -> Comparison:
+        key = int(self.generator.integers(2**31))
+        found = comparison_of(Draws(model, batch, rule, draws, key, self.is_noisy))
+        self.is_noisy |= found.is_noisy
+        return found
 
     def wrong_reference(self, model: Model) -> str:
         """Agreeing with the exact rule means nothing if that rests on a wrong derivative."""
-        batch = random_batch(model, 12, 2, self.generator)  # long enough for a memory to choose
+        batch = self.batch(model, 12)  # long enough for a memory to choose
         if report := gradcheck(model, batch, rng=self.generator):
             return ""
         return (
@@ -144,7 +149,8 @@ class _Trials:
         for name, value, shrunk in _shrunk(self.rule):
             with contextlib.suppress(Exception):  # the number may be anything but a window
                 within, beyond = (
-                    self.compare(model, n, self.draws, shrunk).verdict for n in LENGTHS
+                    self.compare(shrunk, model, self.batch(model, n), self.draws).verdict
+                    for n in LENGTHS
                 )
                 if within != "biased" and beyond == "biased":
                     return (
@@ -153,20 +159,20 @@ class _Trials:
                     )
         return ""
 
-    def long(self, layers: int, is_noisy: bool) -> list[Comparison]:
+    def long(self, layers: int) -> list[Comparison]:
         """A trial beyond any likely window, or as long as the exact gradient stays finite."""
         has_stack = any(self.cell.size(state, 0) for state in self.cell.states)
-        length = LONG_IF_NOISY if is_noisy or has_stack else LONG
+        length = LONG_IF_NOISY if self.is_noisy or has_stack else LONG
         # Gates that keep the state for the whole length, so that a cut anywhere loses credit.
         # A noisy rule's variance would grow with that memory, and hide everything.
         keep = np.log(length)
         bias = {gate: -keep if gate == "i" else keep for gate in self.cell.open_gates}
-        model = self.model(layers, gate_bias=1 if is_noisy else bias)
+        model = self.model(layers, gate_bias=1 if self.is_noisy else bias)
         while length > LENGTHS[1]:
-            batch = random_batch(model, length, 2, self.generator)
+            batch = self.batch(model, length)
             grads = gradient(model, batch, exact_rule(model))[1]
             if all((np.abs(g) < 1e6).all() for g in grads.values()):
-                return [compare(model, batch, self.rule, max(FEWEST_DRAWS, self.draws // 10))]
+                return [self.compare(self.rule, model, batch, max(FEWEST_DRAWS, self.draws // 10))]
             length //= 2
         return []
 
