@@ -175,3 +175,9 @@ def test_signs_mixed_with_other_noise_are_not_taken_for_all_the_noise():
     rule = altered(lambda k, g, _: g * own.choice([0.9, 1.1]) if k == "U_h" else g, UORO)
     report = nr.check_rule(rule, "elman", layers=1, lengths=[3], draws=200)
     assert report.verdict == "consistent with unbiased", report
+
+
+@slow
+def test_a_network_of_dead_relus_is_drawn_again():
+    for seed in range(100):
+        assert nr.check_rule("bptt", "elman:activation=relu", 3, lengths=[4], rng=seed)

@@ -25,6 +25,7 @@ __all__ = ["Comparison", "RuleReport", "check_rule", "compare", "compare_rules"]
 
 LENGTHS = (4, 30)
 LONG, LONG_IF_NOISY = 2100, 130
+REDRAWS = 20
 SHRUNK = 5
 """A number that may be a window is set to this, which lies between the two ``LENGTHS``."""
 
@@ -112,7 +113,14 @@ class _Trials:
     def model(self, layers: int, hidden: int = 3, **settings: Any) -> Model:
         memory = Memory(top=2) if self.rule.needs_memory else None
         model = Model(self.cell, 2, hidden, 2, layers=layers, memory=memory, **settings)
-        return randomized(model, self.generator)
+        for _ in range(REDRAWS):
+            drawn = randomized(model, self.generator)
+            # A layer of dead ReLUs has a gradient of zero, which any rule gets right.
+            singles = [random_batch(drawn, 1, 1, self.generator) for _ in range(4)]
+            first = model.cell_params[0]
+            if all(gradient(drawn, one, exact_rule(drawn))[1][first].any() for one in singles):
+                break
+        return drawn
 
     def batch(self, model: Model, length: int) -> Batch:
         return random_batch(model, length, 2, self.generator)
@@ -169,7 +177,7 @@ class _Trials:
         bias = {gate: -keep if gate == "i" else keep for gate in self.cell.open_gates}
         model = self.model(layers, gate_bias=1 if self.is_noisy else bias)
         while length > LENGTHS[1]:
-            batch = self.batch(model, length)
+            batch = random_batch(model, length, 1, self.generator)
             grads = gradient(model, batch, exact_rule(model))[1]
             if all((np.abs(g) < 1e6).all() for g in grads.values()):
                 return [self.compare(self.rule, model, batch, max(FEWEST_DRAWS, self.draws // 10))]
