@@ -115,10 +115,8 @@ def test_funs_parameter_counts(cell, task, hidden, layers, count):
 
 
 def test_the_lstm_step_runs_on_plain_vectors():
-    big = np.full(2, 50.0)
-    values, derivatives = nr.cells.LSTM().step(
-        big, big, np.array([50.0, -50.0]), big, c=np.array([3.0, 3.0])
-    )
+    one = np.ones(2)
+    values, derivatives = nr.cells.LSTM().step(one, one, np.array([1.0, -1.0]), one, c=3 * one)
     assert values["c'"].tolist() == [4, 2]
     assert derivatives()["c'"]["c"].tolist() == [1, 1]
 

@@ -147,7 +147,6 @@ BAD_MANNERS = [
     (lambda x: x - x.mean(axis=-2, keepdims=True) / 1e4, "mixes seeds"),
     (lambda x: x + 1e-6 * np.roll(x, 1, axis=-1), "mixes strings"),
     (lambda x: x / x.shape[-1], "mixes strings"),
-    (lambda x: x * np.linspace(1, 2, len(x))[:, None, None], "leading axis of time"),
     (lambda x: x + 1e-7 * np.random.default_rng().random(x.shape), "not repeatable"),
     (lambda x: x + 1e-7 * next(CALLS), "not repeatable"),
     (in_place, "changes its argument h"),

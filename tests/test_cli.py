@@ -81,7 +81,7 @@ def test_gradcheck_sets_the_exit_status(as_json, monkeypatch, capsys):
     assert (result["name"], result["passed"]) == ("gru", True)
     monkeypatch.setattr("numrnn.cells.gru.tanh_slope", lambda y: 1 - y)
     assert main(["gradcheck", "--cell", "gru", "--layers", "1"]) == 1
-    assert "∂h'/∂u_r" in capsys.readouterr().out
+    assert "∂h'/∂u_n" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

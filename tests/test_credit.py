@@ -5,8 +5,7 @@ import pytest
 import numrnn as nr
 from numrnn import analysis, plots
 from numrnn.checks.gradient_check import randomized
-from numrnn.core.network import Network
-from numrnn.training.saturation import saturation_gradient
+from numrnn.training.saturation import Penalty
 
 WORD = "(()(()))"
 
@@ -110,5 +109,5 @@ def test_the_saturation_penalty_has_the_gradient_of_its_formula():
         i, f, g = map(other.trace(symbols).get, "ifg")
         return np.mean(4 * i * (1 - i) + 4 * f * (1 - f) + held * (1 - g**2))
 
-    claimed = {name: g[0] for name, g in saturation_gradient(Network(model)).items()}
+    claimed = {name: g[0] for name, g in Penalty(model).gradient(model.stacked_params()).items()}
     assert nr.gradcheck(penalty, {name: model.params[name] for name in claimed}, claimed)

@@ -12,7 +12,7 @@ from numrnn.experiments import EXPERIMENTS, redraw, reproduce, results
 from numrnn.experiments.claims import Claim, lead, verdicts
 from numrnn.experiments.results import Measured, Results
 from numrnn.experiments.variants import Hybrid, SaturatedGRU
-from numrnn.training.saturation import saturation_gradient
+from numrnn.training.saturation import Penalty
 
 FIGURES = Path(__file__).parents[1] / "figures"
 
@@ -85,7 +85,7 @@ def test_the_hybrids_have_true_derivatives(switches):
 def test_a_penalty_pushes_a_gate_away_from_one_half(cell, gate):
     model = nr.Model(cell, task="anbn", hidden=2, input_scale=0)
     model.params[f"b_{gate}"][...] = 1, -1
-    slope = saturation_gradient(nr.core.network.Network(model))[f"b_{gate}"]
+    slope = Penalty(model).gradient(model.stacked_params())[f"b_{gate}"]
     assert np.sign(slope).tolist() == [[-1, 1]]
 
 

@@ -3,7 +3,8 @@ import pytest
 
 import numrnn as nr
 from numrnn.cells import CELLS, LSTM
-from numrnn.core.linear import Linear
+from numrnn.core.routes import Move
+from numrnn.core.stages import Linear
 from numrnn.rules import GradientSum
 
 
@@ -23,8 +24,8 @@ def test_no_false_alarm_over_100_seeds(cell):
 
 def faulty_lstm(damage):
     class Faulty(LSTM):
-        def step(self, a_i, a_f, a_g, a_o, c):
-            values, derivatives = super().step(a_i, a_f, a_g, a_o, c)
+        def step(self, i, f, g, o, c):
+            values, derivatives = super().step(i, f, g, o, c)
             return values, lambda: derivatives() | {"c'": damage(derivatives()["c'"])}
 
     return Faulty
@@ -34,17 +35,17 @@ def faulty_lstm(damage):
     ("damage", "partial", "parameter"),
     [
         pytest.param(
-            lambda d: {k: d[k] for k in d if k != "a_f"},
+            lambda d: {k: d[k] for k in d if k != "f"},
             "∂c'/∂a_f",
             "W_f",
             id="dropped forget term",
         ),
         pytest.param(lambda d: {k: d[k] for k in d if k != "c"}, "∂c'/∂c", "U_g", id="lost carry"),
         pytest.param(
-            lambda d: d | {"a_i": d["a_f"], "a_f": d["a_i"]}, "∂c'/∂a_i", "W_i", id="swapped gates"
+            lambda d: d | {"i": d["f"], "f": d["i"]}, "∂c'/∂a_i", "W_i", id="swapped gates"
         ),
-        pytest.param(lambda d: d | {"a_g": d["a_g"] * 1.001}, "∂c'/∂a_g", "b_g", id="0.1% error"),
-        pytest.param(lambda d: d | {"a_g": d["a_g"] * np.nan}, "∂c'/∂a_g", "b_g", id="NaN"),
+        pytest.param(lambda d: d | {"g": d["g"] * 1.001}, "∂c'/∂a_g", "b_g", id="0.1% error"),
+        pytest.param(lambda d: d | {"g": d["g"] * np.nan}, "∂c'/∂a_g", "b_g", id="NaN"),
     ],
 )
 def test_faults_in_a_cell_are_caught_and_named(damage, partial, parameter):
@@ -65,10 +66,13 @@ def test_faults_in_a_cell_are_caught_and_named(damage, partial, parameter):
 
 
 def test_overwriting_in_place_of_adding_over_time_is_caught(monkeypatch):
+    backpropagate = GradientSum.backpropagate
+
     def forgetful(self, step, adjoint):
-        old, deltas = step.pull(adjoint)
-        self.deltas, self.inputs = [deltas], [step.given]
-        return old
+        self.result()
+        for total in self.totals:
+            total[...] = 0
+        return backpropagate(self, step, adjoint)
 
     monkeypatch.setattr(GradientSum, "backpropagate", forgetful)
     model = nr.Model("elman", 2, 3, 2)
@@ -80,7 +84,7 @@ def test_overwriting_in_place_of_adding_over_time_is_caught(monkeypatch):
 
 
 def test_overwriting_in_place_of_adding_over_paths_is_caught(monkeypatch):
-    monkeypatch.setattr("numrnn.core.linear.accumulate", dict.__setitem__)
+    monkeypatch.setattr(Move, "_replace", lambda move, adds: move)
     assert nr.check_cell("gru", layers=1).failures[0].name == "J[h', h]"
 
 
@@ -99,9 +103,11 @@ def test_a_small_error_in_one_block_is_the_only_failure(monkeypatch):
 
 def test_a_fault_that_zero_parameters_would_hide_is_caught():
     class Blind(nr.cells.PeepholeLSTM):
-        def step(self, a_i, a_f, a_g, a_o, c, p_i, p_f, p_o):
-            values, derivatives = super().step(a_i, a_f, a_g, a_o, c, p_i, p_f, p_o)
-            return values, lambda: derivatives() | {"f": derivatives()["f"] | {"c": 0}}
+        def step(self, a_i, a_f, g, a_o, c, p_i, p_f, p_o):
+            values, derivatives = super().step(a_i, a_f, g, a_o, c, p_i, p_f, p_o)
+            by = derivatives()["c'"]
+            without_p_f = {"c'": by | {"c": by["c"] - by["a_f"] * p_f}}
+            return values, lambda: derivatives() | without_p_f
 
     model = nr.Model(Blind, 2, 3, 2)
     assert not model.params["p_f"].any()

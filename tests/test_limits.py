@@ -8,8 +8,6 @@ import pytest
 import numrnn as nr
 from numrnn._support import limits
 from numrnn.cli import main
-from numrnn.core.network import Network
-from numrnn.rules.tape import tape_bytes
 from numrnn.training import feeds
 from numrnn.training.feeds import Strings
 
@@ -143,4 +141,4 @@ def test_the_estimate_is_near_the_true_peak(cell, rule):
     nr.gradient(model, batch, rule)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert 0.9 < tape_bytes(Network(model, 100), 6000) / peak < 3
+    assert 0.9 < model.network(100).sweep_bytes(60, 100) / peak < 3

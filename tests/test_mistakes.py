@@ -25,7 +25,7 @@ COMMANDS = {
     "train anbn --clip 0": "clip must be",
     "train anbn --hidden 0": "hidden must be",
     "train anbn --seed 1 --seeds 2": "not both",
-    "train anbn --out missing/m.npz": "missing or read-only",
+    "train anbn --out missing/m.npz": "is missing",
     "train anbn --out m.npz": "exists",
     "train dyck1 --data m.npz --out m.npz --overwrite": "would replace",
     "train anbn --checkpoint m.npz": "not a checkpoint",

@@ -216,7 +216,7 @@ def fates(subjects, *patterns):
 def test_check_cell_catches_every_altered_derivative():
     names = [*CELLS, "elman:activation=tanh", "elman:activation=relu"]
     subjects = [CellSubject(name) for name in names]
-    print(caught := fates(subjects, "cells/*.py", "core/activations.py", "core/integration.py"))
+    print(caught := fates(subjects, "cells/*.py", "core/integration.py", "core/stages.py"))
     # A multiplicative cell shares its step with an earlier one, in which the mutants are caught.
     assert all(caught[name] >= 8 for name in CELLS if not name.startswith("mi-"))
     assert caught["mi-rnn"] >= 8

@@ -125,3 +125,17 @@ def test_a_users_symbols_stay_text():
         html = shown._repr_html_()
         assert "<b>" not in html
         assert html.count("$") == html.count("<span>$</span>") > 0
+
+
+@pytest.mark.parametrize("name", ["dyck1", "anbn"])
+def test_a_saved_model_remembers_what_it_was_trained_on(tmp_path, name):
+    plain, path = nr.get_task(name), tmp_path / "m.npz"
+    own = plain.words("253-512" if name == "dyck1" else "train")
+    model = nr.Model("gru", task=plain.with_words(own), hidden=2)[[0, 0]]
+    model.save(path)
+    loaded = nr.load(path)
+    assert loaded.seeds == (0, 0)
+    assert set(nr.evaluate(model)) - {"train", "validation"} == set(nr.evaluate(loaded))
+    assert not {word for each in loaded.task.sets for word in loaded.task.words(each)} & set(own)
+    assert nr.load(path, task=model.task).task.words() == model.task.words()
+    assert main(["plot", str(path)]) == main(["prove", str(path), "--longest", "100"]) == 0

@@ -54,7 +54,7 @@ class Nested(SampledLanguage):
     """Dyck-1 with a boundary, and no deep words."""
 
     alphabet = "Sab"
-    sizes = {"train": (30, 2, 12), "validation": (10, 2, 12), "long": (10, 20, 30)}  # noqa: RUF012
+    sizes = {"train": (30, 2, 12), "validation": (10, 2, 12), "long": (10, 20, 30)}
 
     def draw(self, count, shortest, longest, rng):
         words = nr.tasks.Dyck(1).draw(count, shortest, longest, rng)

@@ -164,8 +164,8 @@ def test_bounds_hold_for_any_unit_even_where_counting_stops(name):
 
 def test_what_cannot_be_analysed_is_never_proved(counter):
     class Leaky(nr.cells.LSTM):
-        def step(self, a_i, a_f, a_g, a_o, c):
-            return super().step(a_i, a_f, a_g, a_o, 0.99999 * c)
+        def step(self, i, f, g, o, c):
+            return super().step(i, f, g, o, 0.99999 * c)
 
     class Shallow(Shuffle):
         def targets(self, ids):

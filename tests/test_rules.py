@@ -9,6 +9,7 @@ import pytest
 import numrnn as nr
 from numrnn.cells import CELLS
 from numrnn.checks.gradient_check import randomized
+from numrnn.core.chain import Walk
 from numrnn.rules import DTP, KFRTRL, SAB, TBPTT, UORO, Episode, Noise
 
 
@@ -197,10 +198,14 @@ def test_dtp_with_the_transposed_jacobian_is_bptt(build, alpha):
 def test_dtp_does_not_backpropagate_through_time(monkeypatch):
     model = nr.Model("lstm", 2, 3, 2, layers=2)
     batch = nr.random_batch(model, 6)
-    before, pull = nr.gradient(model, batch, "dtp")[1], nr.core.step.Step.pull
-    monkeypatch.setattr(
-        "numrnn.core.step.Step.pull", lambda self, v: (v * np.nan, pull(self, v)[1])
-    )
+    before, run = nr.gradient(model, batch, "dtp")[1], Walk.run
+
+    def with_the_old_state_spoilt(walk, partials, vector):
+        run(walk, partials, vector)
+        walk.old[...] = np.nan
+
+    monkeypatch.setattr(Walk, "run", with_the_old_state_spoilt)
+    assert np.isnan(nr.gradient(model, batch)[1]["layer1.U_f"]).all()
     assert gap(nr.gradient(model, batch, "dtp")[1], before) == 0
 
 

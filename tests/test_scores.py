@@ -124,7 +124,7 @@ def test_a_test_set_that_was_all_trained_on_is_drawn_again():
 
 
 class Tiny(nr.tasks.Dyck):
-    sizes = {"train": (3, 2, 4), "six": (5, 6, 6)}  # noqa: RUF012
+    sizes = {"train": (3, 2, 4), "six": (5, 6, 6)}
 
 
 def test_a_test_set_with_no_other_words_is_not_scored():

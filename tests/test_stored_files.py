@@ -38,6 +38,19 @@ def test_a_stored_checkpoint_resumes(tmp_path):
     np.testing.assert_array_equal(run.model.params["U_z"], nr.load(path).params["U_z"])
 
 
+@pytest.mark.parametrize("rule", ["rtrl", "uoro", "kf-rtrl", "snap1", "sab"])
+def test_a_checkpoint_from_inside_a_text_ends_as_it_would_have(rule, tmp_path, monkeypatch):
+    """It holds the state, and the rule's influence or the attention's bank."""
+    monkeypatch.chdir(shutil.copytree(STORED / "format-1" / "mid-text", tmp_path / "copy"))
+    finished = nr.load(f"{rule}-finished.npz")
+    run = nr.train(
+        "text.txt", finished.cell, rule, checkpoint=f"{rule}.npz", hidden=2, seeds=2, epochs=1,
+        batch_size=2, window=8, dropout=0, dtype="float64", progress=False,
+    )  # fmt: skip
+    for name, p in finished.params.items():
+        np.testing.assert_allclose(run.model.params[name], p, atol=1e-8, err_msg=name)
+
+
 def test_random_models_survive_saving(tmp_path):
     rng = np.random.default_rng(0)
     for k in range(30):

@@ -158,7 +158,7 @@ class AnB2n(nr.tasks.CountedLanguage):
 
 class EvenOnes(nr.tasks.SampledLanguage):
     alphabet = "S01"
-    sizes = {"train": (200, 2, 10), "validation": (50, 2, 10), "long": (50, 30, 40)}  # noqa: RUF012
+    sizes = {"train": (200, 2, 10), "validation": (50, 2, 10), "long": (50, 30, 40)}
 
     def draw(self, count, shortest, longest, rng):
         strings = [

@@ -53,7 +53,7 @@ def peers(work):
     params = pack(model, model.params) | (rule.inverse.params if work.rule == "dtp" else {})
     if work.rule in FORWARD_RULES:  # the peer gets its signs for nothing
         noise, count = nr.rules.Noise(model, 0), 2 * work.hidden if work.rule == "uoro" else 1
-        signs = np.array([noise.signs([count], work.batch) for _ in range(work.steps)])
+        signs = noise.signs([work.steps, count], work.batch)
         params["signs"] = signs.transpose(2, 0, 1, 3)
     one_hot = np.eye(work.symbols)
     targets = batch.targets if work.loss == "mse" else one_hot[batch.targets]

@@ -13,7 +13,7 @@ def pack(model, named):
     """numrnn's parameters or gradients as the peers hold them, with an axis of seeds."""
     packed, named = {}, dict(named)
     for kind in FUSED:
-        if f"{kind}_{model.cell.gates[0]}" in named:
+        if f"{kind}_{next(iter(model.cell.gates))}" in named:
             packed[kind] = np.concatenate([named.pop(f"{kind}_{k}") for k in model.cell.gates], 1)
     return packed | named
 

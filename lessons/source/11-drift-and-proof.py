@@ -60,7 +60,7 @@ nr.analysis.diagnose(model[0])
 
 # %%
 predicted = [nr.analysis.diagnose(network, search=False).predicted for network in model]
-measured = nr.training.evaluation.deep_reach(model) + 1  # on the words (ⁿ)ⁿ alone
+measured = nr.training.deep_reach(model) + 1  # on the words (ⁿ)ⁿ alone
 
 _, (left, right) = plt.subplots(1, 2, figsize=(11, 3.5), layout="constrained")
 depths = np.arange(5, 2 * measured[0], 5)

@@ -1,18 +1,20 @@
 """Credit made visible: which step gets the blame for which loss, exactly and by each rule."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from numrnn._support.limits import check_fits
 from numrnn.core.arrays import Array, Named
-from numrnn.core.network import Network
+from numrnn.core.chain import Step
+from numrnn.core.network import Network, Tape
 from numrnn.core.noise import Noise
-from numrnn.core.step import Step
 from numrnn.model import Model
-from numrnn.model.preconditions import check_single, task_of
+from numrnn.model.preconditions import check_batch, check_single, task_of
 from numrnn.rules import RTRL, Episode, GradientSum, Rule, exact_rule, get_rule
-from numrnn.rules.episode import check_batch
 from numrnn.tasks import Batch
 
 
@@ -49,14 +51,20 @@ def signals(
     """
     batch, rule = _as_batch(model, batch), get_rule(rule)
     time = batch.inputs.shape[1]
+    weights = 4 * model.count_params() * model.dtype.itemsize
+    check_fits(
+        time * (weights + model.network(time, keeps_all=True).sweep_bytes(len(batch), time)),
+        f"Isolating each of {time:,} steps",
+        "Use fewer or shorter sequences, or fewer units.",
+    )
     episode = _Watched(model[[0] * time], batch, rng, only_own_step=True)
     if loss_at is not None:
         if loss_at not in range(-time, time):
             raise ValueError(f"loss_at must be a step from 0 to {time - 1}, not {loss_at}.")
         episode.counted = batch.mask & (np.arange(time) == loss_at % time)
     grads = rule.gradient(episode)
-    seen = episode.sum.adjoints
-    states = np.array([seen[step][:, 0].T for step in episode.taken]) if len(seen) == time else None
+    seen = episode.sum.adjoints()
+    states = seen[:, :, 0].swapaxes(1, 2) if len(seen) == time else None
     return Signals({name: grads[name] for name in model.cell_params}, states)
 
 
@@ -64,13 +72,17 @@ def credit(model: Model, sequence: Batch | str) -> Array:
     """∂ℓₜ/∂sₖ along one sequence, ``(t, k, S)``, for one network. It is zero where k > t."""
     batch = _one_sequence(model, sequence)
     time = batch.inputs.shape[1]
+    net = model.network(time)
+    check_fits(
+        net.sweep_bytes(time, time) + 3 * time * time * net.zeros(1).nbytes,
+        f"The credit between every pair of {time:,} steps",
+        "Use a shorter sequence, or signals with loss_at= for one step's loss.",
+    )
     # Copy t of the sequence counts only the loss of step t.
     episode = _Watched(model[[0]], batch[[0] * time], rng=0, only_own_step=False)
     episode.counted = np.eye(time, dtype=bool)
     exact_rule(model).gradient(episode)
-    return time * np.array([episode.sum.adjoints[step][:, 0] for step in episode.taken]).transpose(
-        2, 0, 1
-    )
+    return time * episode.sum.adjoints()[:, :, 0].transpose(2, 0, 1)
 
 
 def influence(model: Model, sequence: Batch | str) -> Named:
@@ -78,11 +90,18 @@ def influence(model: Model, sequence: Batch | str) -> Named:
     batch = _one_sequence(model, sequence)
     if model.memory:
         raise ValueError("The influence matrix is for models without memory=.")
-    net, rule = Network(model, batch.inputs.shape[1]), RTRL()
+    net, rule = model.network(batch.inputs.shape[1]), RTRL()
+    check_fits(
+        3 * batch.mask.size * net.size * sum(theta.nbytes for theta in net.thetas.values()),
+        f"The influence at each of {batch.mask.size:,} steps",
+        "Use a shorter sequence or fewer units.",
+    )
     M, history = rule.start(net, 1), []
-    for step in net.run(batch.inputs):
+    for step in itertools.chain.from_iterable(map(Step, net.run(batch.inputs))):
         M, _ = rule.advance(M, step, net.zeros(1), Noise(model))
-        history.append([M_T[:, 0].transpose(3, 0, 2, 1).copy() for M_T in M])
+        history.append(
+            [each.reshape(net.size, 1, *shape).copy() for each, shape in zip(M, net.map_shapes)]
+        )
     by_map = [np.array(series) for series in zip(*history)]
     return {name: block[:, :, 0] for name, block in net.unpack(by_map).items()}
 
@@ -95,45 +114,58 @@ def retrievals(model: Model, sequence: Batch | str) -> Array:
     batch = _one_sequence(model, sequence)
     if model.memory is None:
         raise ValueError("Only a model built with memory= retrieves anything.")
-    weights = np.zeros((batch.inputs.shape[1],) * 2, model.dtype)
-    for row, step in zip(weights, Network(model, len(weights)).run(batch.inputs)):
-        assert step.recall is not None
-        stored_at = (
-            step.recall.oldest + np.arange(len(step.recall.weights))
-        ) * model.memory.every - 1
-        row[stored_at[stored_at >= 0]] = step.recall.weights[stored_at >= 0, 0, 0]
+    time = batch.inputs.shape[1]
+    check_fits(time * time * model.dtype.itemsize, "The retrievals", "Use a shorter sequence.")
+    weights = np.zeros((time, time), model.dtype)
+    recalls = (recall for tape in model.network(time).run(batch.inputs) for recall in tape.recalls)
+    for row, recall in zip(weights, recalls):
+        stored_at = (recall.oldest + np.arange(len(recall.weights))) * model.memory.every - 1
+        row[stored_at[stored_at >= 0]] = recall.weights[stored_at >= 0, 0, 0]
     return weights
 
 
 class _Recorder(GradientSum):
     """Notes the adjoint that each step is given."""
 
-    def __init__(self, net: Network) -> None:
-        super().__init__(net)
-        self.adjoints: dict[Step, Array] = {}
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.given: dict[Tape, dict[Any, Array]] = {}
 
     def backpropagate(self, step: Step, adjoint: Array) -> Array:
-        self.adjoints[step] = adjoint.copy()
+        self.given[step.tape][step.t] = adjoint.copy()
         return super().backpropagate(step, adjoint)
+
+    def add_local(self, step: Step, adjoint: Array) -> None:
+        for one, each in zip(step, adjoint.reshape(-1, *adjoint.shape[-3:])):
+            self.backpropagate(one, each)
+
+    def adjoints(self) -> Array:
+        """``(time, S, seeds, batch)``"""
+        return np.array([by_t[t] for by_t in self.given.values() for t in sorted(by_t)])
 
 
 class _Watched(Episode):
-    """Keeps its steps. With ``only_own_step``, network k has F = 0 at every step but k."""
+    """Notes each step's adjoint. With ``only_own_step``, network k has F = 0 at all steps but k."""
 
     sum: _Recorder
 
     def __init__(self, model: Model, batch: Batch, rng: int, only_own_step: bool) -> None:
-        super().__init__(model, batch, Noise(model, rng))
-        self.sum = _Recorder(self.net)
+        super().__init__(model, batch, rng)
+        self.sum = _Recorder(self.net, *batch.mask.shape)
         self.only_own_step = only_own_step
-        self.taken: list[Step] = []
 
-    def steps(self) -> Iterator[Step]:
-        for k, step in enumerate(super().steps()):
-            if self.only_own_step:
-                step.given = [v * (np.arange(self.net.seeds) == k)[:, None] for v in step.inputs]
-            self.taken.append(step)
-            yield step
+    def network(self) -> Network:
+        return self.model.network(self.batch.inputs.shape[1], keeps_all=True)
+
+    def tapes(self, keep: bool) -> Iterator[Tape]:
+        first = 0
+        for tape in super().tapes(keep):
+            times = np.arange(first, first := first + len(tape))
+            if self.only_own_step:  # F = Dv
+                own = (times[:, None] == np.arange(self.net.seeds))[:, None, :, None]
+                tape.v = {linear: v * own for linear, v in tape.v.items()}
+            self.sum.given[tape] = {}
+            yield tape
 
 
 def _as_batch(model: Model, given: Batch | str) -> Batch:

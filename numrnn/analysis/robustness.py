@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from numrnn._support.arguments import choose, real_number
-from numrnn.core.network import Network
+from numrnn.core.network import Cursor
 from numrnn.core.noise import Noise
 from numrnn.core.readout import Readout
 from numrnn.model import Model
@@ -27,13 +27,15 @@ def noisy_accuracy(
     if not language.lengths(words).any():  # the empty word has no output to get wrong
         return model.unstack(np.ones(len(model)))
     batch = language.batch(words)
-    net, noise = Network(model, batch.inputs.shape[1]), Noise(model, rng)
-    readout, right = Readout(net), np.ones((len(model), len(batch)), bool)
+    net, noise = model.network(batch.inputs.shape[1]), Noise(model, rng)
+    readout, right = Readout(net, model.loss), np.ones((len(model), len(batch)), bool)
+    cursor = Cursor()
     with np.errstate(all="ignore"):  # a network that overflows is simply wrong
-        for t, step in enumerate(net.run(batch.inputs)):
-            margins = readout.logits(step) * np.where(batch.targets[:, t].T, 1, -1)[:, None]
-            right &= (margins > 0).all(axis=0) | ~batch.mask[:, t]
-            for parts in net.parts:
-                carried = step.state[parts[state]]
+        for t in range(batch.inputs.shape[1]):
+            [tape] = net.run(batch.inputs[:, t : t + 1], cursor=cursor)
+            signs = np.where(batch.targets[:, t].T, 1, -1)[:, None]
+            right &= (readout.logits(tape)[:, :, 0] * signs > 0).all(axis=0) | ~batch.mask[:, t]
+            noisy = cursor.state = tape.state[0]
+            for carried in (noisy[parts[state]] for parts in net.wiring.parts):
                 carried += size * noise.normal([len(carried)], len(batch))
     return model.unstack(right.mean(axis=1))

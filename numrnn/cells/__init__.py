@@ -5,7 +5,7 @@ from numrnn.cells.elman import MIRNN, Elman
 from numrnn.cells.gru import GRU, MIGRU, DecoupledGRU, GRUResetBefore
 from numrnn.cells.lstm import LSTM, MILSTM, PeepholeLSTM
 from numrnn.cells.stack import StackRNN
-from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.core.arrays import sigmoid, sigmoid_slope, tanh, tanh_slope
 from numrnn.core.cell import Cell, MultiplicativeCell
 from numrnn.core.stages import Elementwise, Stage
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from numrnn._support.arguments import choose
-from numrnn.core.activations import tanh, tanh_slope
-from numrnn.core.arrays import Array
+from numrnn.core.arrays import Array, tanh, tanh_slope
 from numrnn.core.cell import Cell, MultiplicativeCell
 from numrnn.core.stages import Result
 

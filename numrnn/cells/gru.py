@@ -6,9 +6,9 @@ says otherwise, a_k = W_k x + U_k h + b_k.
 
 from dataclasses import dataclass
 
-from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.core.arrays import Array
+from numrnn.core.arrays import ONE, Array, sigmoid, tanh, tanh_slope
 from numrnn.core.cell import Cell, MultiplicativeCell
+from numrnn.core.integration import Sum
 from numrnn.core.stages import Elementwise, Partials, Result, Stage
 
 
@@ -24,49 +24,26 @@ class GRU(Cell):
         h′ = z⊙h + (1 − z)⊙n
     """
 
-    gates = ("r", "z", "n")
+    gates = {"r": sigmoid, "z": sigmoid, "n": tanh}
     vectors = ("b_hn",)
     open_gates = ("r", "z")
 
     def stages(self) -> list[Stage]:
-        return [*self.integration.terms(self.gates), Elementwise(self.step)]
+        return [*self.integration.terms([*self.gates]), Sum(["r", "z"]), Elementwise(self.step)]
 
-    def step(
-        self,
-        u_r: Array,
-        u_z: Array,
-        u_n: Array,
-        v_r: Array,
-        v_z: Array,
-        v_n: Array,
-        b_hn: Array,
-        h: Array,
-    ) -> Result:
-        a_r, a_z = u_r + v_r, u_z + v_z
-        r, z = sigmoid(a_r), sigmoid(a_z)
+    def step(self, r: Array, z: Array, u_n: Array, v_n: Array, b_hn: Array, h: Array) -> Result:
         recalled = v_n + b_hn
         a_n = u_n + r * recalled
         n = tanh(a_n)
-        h_new = z * h + (1 - z) * n
+        h_new = z * h + (ONE - z) * n
 
         def derivatives() -> Partials:
             return {
-                "a_r": {"u_r": 1, "v_r": 1},
-                "a_z": {"u_z": 1, "v_z": 1},
-                "recalled": {"v_n": 1, "b_hn": 1},
-                "a_n": {"u_n": 1, "recalled": r, "a_r": recalled * sigmoid_slope(r)},
-                "h'": {"h": z, "a_z": (h - n) * sigmoid_slope(z), "a_n": (1 - z) * tanh_slope(n)},
+                "a_n": {"u_n": 1, "r": recalled, "v_n": r, "b_hn": r},
+                "h'": {"h": z, "z": h - n, "a_n": (ONE - z) * tanh_slope(n)},
             }
 
-        return {
-            "a_r": a_r,
-            "a_z": a_z,
-            "a_n": a_n,
-            "r": r,
-            "z": z,
-            "n": n,
-            "h'": h_new,
-        }, derivatives
+        return {"a_n": a_n, "n": n, "h'": h_new}, derivatives
 
 
 @dataclass(frozen=True)
@@ -92,9 +69,8 @@ class ResetBefore(Cell):
             Elementwise(self.step),
         ]
 
-    def reset(self, a_r: Array, h: Array) -> Result:
-        r = sigmoid(a_r)
-        return {"r": r, "rh": r * h}, lambda: {"rh": {"h": r, "a_r": h * sigmoid_slope(r)}}
+    def reset(self, r: Array, h: Array) -> Result:
+        return {"rh": r * h}, lambda: {"rh": {"h": r, "r": h}}
 
 
 class GRUResetBefore(ResetBefore):
@@ -109,17 +85,8 @@ class GRUResetBefore(ResetBefore):
     gates = GRU.gates
     open_gates = GRU.open_gates
 
-    def step(self, a_z: Array, a_n: Array, h: Array) -> Result:
-        z = sigmoid(a_z)
-        n = tanh(a_n)
-        h_new = z * h + (1 - z) * n
-
-        def derivatives() -> Partials:
-            return {
-                "h'": {"h": z, "a_z": (h - n) * sigmoid_slope(z), "a_n": (1 - z) * tanh_slope(n)}
-            }
-
-        return {"z": z, "n": n, "h'": h_new}, derivatives
+    def step(self, z: Array, n: Array, h: Array) -> Result:
+        return {"h'": z * h + (ONE - z) * n}, lambda: {"h'": {"h": z, "z": h - n, "n": ONE - z}}
 
 
 class DecoupledGRU(ResetBefore):
@@ -131,23 +98,8 @@ class DecoupledGRU(ResetBefore):
     The paper describes it in words only; these equations are our reading.
     """
 
-    gates = ("r", "f", "i", "n")
+    gates = {"r": sigmoid, "f": sigmoid, "i": sigmoid, "n": tanh}
     open_gates = ("f", "i")
 
-    def step(self, a_f: Array, a_i: Array, a_n: Array, h: Array) -> Result:
-        f = sigmoid(a_f)
-        i = sigmoid(a_i)
-        n = tanh(a_n)
-        h_new = f * h + i * n
-
-        def derivatives() -> Partials:
-            return {
-                "h'": {
-                    "h": f,
-                    "a_f": h * sigmoid_slope(f),
-                    "a_i": n * sigmoid_slope(i),
-                    "a_n": i * tanh_slope(n),
-                }
-            }
-
-        return {"f": f, "i": i, "n": n, "h'": h_new}, derivatives
+    def step(self, f: Array, i: Array, n: Array, h: Array) -> Result:
+        return {"h'": f * h + i * n}, lambda: {"h'": {"h": f, "f": h, "i": n, "n": i}}

@@ -7,8 +7,7 @@ value of a state.
 from dataclasses import dataclass
 
 from numrnn.cells.penalties import lstm_saturation
-from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.core.arrays import Array
+from numrnn.core.arrays import Array, sigmoid, sigmoid_slope, tanh, tanh_slope
 from numrnn.core.cell import Cell, MultiplicativeCell
 from numrnn.core.stages import Partials, Result
 
@@ -23,36 +22,23 @@ class LSTM(Cell):
     With i = f = 1 and g = ±1, c moves by the same step at any height: it is a counter.
     """
 
-    gates = ("i", "f", "g", "o")
+    gates = {"i": sigmoid, "f": sigmoid, "g": tanh, "o": sigmoid}
     states = ("h", "c")
     derived = ("h",)
     open_gates = ("i", "f", "o")
     saturation = staticmethod(lstm_saturation)
 
-    def step(self, a_i: Array, a_f: Array, a_g: Array, a_o: Array, c: Array) -> Result:
-        i = sigmoid(a_i)
-        f = sigmoid(a_f)
-        g = tanh(a_g)
-        o = sigmoid(a_o)
+    def step(self, i: Array, f: Array, g: Array, o: Array, c: Array) -> Result:
         c_new = f * c + i * g
         tanh_c = tanh(c_new)
-        h_new = o * tanh_c
 
         def derivatives() -> Partials:
             return {
-                "c'": {
-                    "c": f,
-                    "a_i": g * sigmoid_slope(i),
-                    "a_f": c * sigmoid_slope(f),
-                    "a_g": i * tanh_slope(g),
-                },
-                "h'": {
-                    "c'": o * tanh_slope(tanh_c),
-                    "a_o": tanh_c * sigmoid_slope(o),
-                },
+                "c'": {"c": f, "f": c, "i": g, "g": i},
+                "h'": {"c'": o * tanh_slope(tanh_c), "o": tanh_c},
             }
 
-        return {"i": i, "f": f, "g": g, "o": o, "c'": c_new, "h'": h_new}, derivatives
+        return {"c'": c_new, "h'": o * tanh_c}, derivatives
 
 
 class PeepholeLSTM(Cell):
@@ -63,7 +49,8 @@ class PeepholeLSTM(Cell):
         o = σ(a_o + p_o⊙c′)
         h′ = o⊙tanh(c′)
 
-    The output gate sees the new c, as in TensorFlow.
+    The output gate sees the new c, as in TensorFlow. Three gates have more to add before they are
+    squashed, so ``step`` takes their raw a_k.
     """
 
     gates = LSTM.gates
@@ -77,7 +64,7 @@ class PeepholeLSTM(Cell):
         self,
         a_i: Array,
         a_f: Array,
-        a_g: Array,
+        g: Array,
         a_o: Array,
         c: Array,
         p_i: Array,
@@ -86,23 +73,25 @@ class PeepholeLSTM(Cell):
     ) -> Result:
         i = sigmoid(a_i + p_i * c)
         f = sigmoid(a_f + p_f * c)
-        g = tanh(a_g)
         c_new = f * c + i * g
         o = sigmoid(a_o + p_o * c_new)
         tanh_c = tanh(c_new)
-        h_new = o * tanh_c
 
         def derivatives() -> Partials:
-            di, df, do = sigmoid_slope(i), sigmoid_slope(f), sigmoid_slope(o)
+            di, df, do = g * sigmoid_slope(i), c * sigmoid_slope(f), tanh_c * sigmoid_slope(o)
             return {
-                "i": {"a_i": di, "p_i": di * c, "c": di * p_i},
-                "f": {"a_f": df, "p_f": df * c, "c": df * p_f},
-                "c'": {"c": f, "f": c, "i": g, "a_g": i * tanh_slope(g)},
-                "o": {"a_o": do, "p_o": do * c_new, "c'": do * p_o},
-                "h'": {"o": tanh_c, "c'": o * tanh_slope(tanh_c)},
+                "c'": {
+                    "c": f + di * p_i + df * p_f,
+                    "g": i,
+                    "a_i": di,
+                    "a_f": df,
+                    "p_i": di * c,
+                    "p_f": df * c,
+                },
+                "h'": {"c'": o * tanh_slope(tanh_c) + do * p_o, "a_o": do, "p_o": do * c_new},
             }
 
-        return {"i": i, "f": f, "g": g, "o": o, "c'": c_new, "h'": h_new}, derivatives
+        return {"i": i, "f": f, "o": o, "c'": c_new, "h'": o * tanh_c}, derivatives
 
 
 @dataclass(frozen=True)

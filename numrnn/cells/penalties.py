@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 
-from numrnn.core.activations import sigmoid_slope, tanh_slope
-from numrnn.core.arrays import Array
+from numrnn.core.arrays import Array, sigmoid_slope, tanh_slope
 from numrnn.core.stages import Result
 
 HOLD: ContextVar[Callable[[Array], Array]] = ContextVar("hold", default=lambda value: value)

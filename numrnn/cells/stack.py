@@ -3,21 +3,30 @@
 Counters can say how many brackets are open, but not in what order. A stack can.
 """
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from numrnn._support.arguments import whole_number
-from numrnn.core.activations import sigmoid, sigmoid_slope, tanh, tanh_slope
-from numrnn.core.arrays import FEATURES, Array, Named, accumulate, join, rows
+from numrnn.core.arrays import (
+    FEATURES,
+    ONE,
+    Array,
+    features,
+    join,
+    sigmoid,
+    sigmoid_slope,
+    tanh,
+    tanh_slope,
+)
 from numrnn.core.cell import Cell
-from numrnn.core.linear import Linear
-from numrnn.core.stages import Elementwise, Result, Stage
+from numrnn.core.stages import Edge, Elementwise, Linear, Result, Stage, Values
 
 DEEPEST = 20_000
 """A step moves the whole stack, so a string's cost grows with the square of its length."""
 
-TOP, BELOW_TOP, ABOVE_BOTTOM = rows(0, 1), rows(1, DEEPEST), rows(0, -1)
+TOP, BELOW_TOP, ABOVE_BOTTOM = map(features, [slice(1), slice(1, None), slice(-1)])
 
 
 @dataclass(frozen=True)
@@ -48,10 +57,10 @@ class StackRNN(Cell):
     def stages(self) -> list[Stage]:
         return [
             Top(),
-            Linear("a_h", ["h"], {"x": "W", "h": "U", "top": "P", "1": "b"}, scalars=["top"]),
+            Linear("a", ["h"], {"x": "W", "h": "U", "top": "P"}, bias="b"),
             Elementwise(self.step),
-            Linear("a_push", ["push"], {"h'": "A", "1": "b"}, scalars=["a_push"]),
-            Linear("a_value", ["value"], {"h'": "N", "1": "b"}, scalars=["a_value"]),
+            Linear("a", ["push"], {"h'": "A"}, bias="b", size=1),
+            Linear("a", ["value"], {"h'": "N"}, bias="b", size=1),
             PushOrPop(),
         ]
 
@@ -63,42 +72,61 @@ class StackRNN(Cell):
 class Top(Stage):
     """top = s₀"""
 
-    def forward(self, values: Named) -> None:
-        values["top"] = values["s"][TOP]
+    def __init__(self) -> None:
+        self.reads, self.writes = ["s"], ("top",)
+        self.edges = [Edge("top", "s", pull=_into_top, push=_from_top)]
 
-    def pull(self, record: None, adjoints: Named) -> None:
-        s = adjoints["s"]
-        adjoints["s"] = join([s[TOP] + adjoints.pop("top"), s[BELOW_TOP]])
+    def sizes(self, known: Mapping[str, int]) -> list[int]:
+        return [1]
 
-    def push(self, record: None, tangents: Named) -> None:
-        self.forward(tangents)
+    def forward(self, values: Values) -> Iterator[None]:
+        for s, top in zip(values["s"], values["top"]):
+            top[...] = s[TOP]
+            yield
+
+    def partials(self, values: Values) -> list[Array]:
+        return [ONE]
 
 
 class PushOrPop(Stage):
-    """s′ = push·pushed + (1 − push)·popped. It is not element-wise, so it has its own Jv and Jᵀv.
+    """s′ = push·down(s, value) + (1 − push)·up(s).
 
-    Both moves are linear in [value; s], and the transpose of a shift is the opposite shift.
+    This is not element-wise, so each edge has products of its own, for Jᵀv and for Jv.
     """
 
-    def forward(self, values: Named) -> tuple[Array, Array, Array]:
-        push, value, s = sigmoid(values["a_push"]), sigmoid(values["a_value"]), values["s"]
-        difference = _down(s, value) - (popped := _up(s))
-        values |= {"push": push, "value": value, "s'": popped + push * difference}
-        return push, value, difference
+    def __init__(self) -> None:
+        self.reads, self.writes = ["s", "a_push", "a_value"], ("s'", "push", "value")
+        self.edges = [
+            Edge("s'", "s", self.pull, self.push),
+            Edge("s'", "a_push", pull=_summed_over_the_stack),
+            Edge("s'", "a_value", pull=_from_top, push=_into_top),
+        ]
 
-    def pull(self, record: tuple[Array, Array, Array], adjoints: Named) -> None:
-        push, value, difference = record
-        s_bar = adjoints["s'"]
-        push_bar = (s_bar * difference).sum(axis=FEATURES, keepdims=True)
-        adjoints["a_push"] = push_bar * sigmoid_slope(push)
-        adjoints["a_value"] = s_bar[TOP] * push * sigmoid_slope(value)
-        accumulate(adjoints, "s", push * _up(s_bar) + (1 - push) * _down(s_bar, 0 * s_bar[TOP]))
+    def sizes(self, known: Mapping[str, int]) -> list[int]:
+        return [known["s"], 1, 1]
 
-    def push(self, record: tuple[Array, Array, Array], tangents: Named) -> None:
-        push, value, difference = record
-        pushed = _down(tangents["s"], sigmoid_slope(value) * tangents["a_value"])
-        moved = push * pushed + (1 - push) * _up(tangents["s"])
-        tangents["s'"] = moved + difference * (sigmoid_slope(push) * tangents["a_push"])
+    def forward(self, values: Values) -> Iterator[None]:
+        for s, a_push, a_value, s_new, push, value in zip(
+            *(values[name] for name in [*self.reads, *self.writes])
+        ):
+            push[...], value[...] = sigmoid(a_push), sigmoid(a_value)
+            popped = _up(s)
+            s_new[...] = popped + push * (_down(s, value) - popped)
+            yield
+
+    def partials(self, values: Values) -> list[Array]:
+        s, push, value = values["s"], values["push"], values["value"]
+        return [push, (_down(s, value) - _up(s)) * sigmoid_slope(push), push * sigmoid_slope(value)]
+
+    @staticmethod
+    def push(push: Array, s_dot: Array, out: Array) -> Array:
+        """Both moves are linear in s, so a tangent of s moves just as s does."""
+        return np.add(push * _down(s_dot, 0 * s_dot[TOP]), (1 - push) * _up(s_dot), out)
+
+    @staticmethod
+    def pull(push: Array, s_bar: Array, out: Array) -> Array:
+        """The transpose of a shift is the opposite shift, so an adjoint moves the other way."""
+        return np.add(push * _up(s_bar), (1 - push) * _down(s_bar, 0 * s_bar[TOP]), out)
 
 
 def _down(s: Array, top: Array) -> Array:
@@ -109,3 +137,16 @@ def _down(s: Array, top: Array) -> Array:
 def _up(s: Array) -> Array:
     """[s₁, s₂, …, 0]"""
     return join([s[BELOW_TOP], np.zeros_like(s[TOP])])
+
+
+def _from_top(partial: Array, s: Array, out: Array) -> Array:
+    return np.multiply(partial, s[TOP], out)
+
+
+def _into_top(partial: Array, number: Array, out: Array) -> Array:
+    out[TOP], out[BELOW_TOP] = partial * number, 0
+    return out
+
+
+def _summed_over_the_stack(partial: Array, s_bar: Array, out: Array) -> Array:
+    return np.sum(partial * s_bar, axis=FEATURES, keepdims=True, out=out)

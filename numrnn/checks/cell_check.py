@@ -14,7 +14,7 @@ from numrnn.checks.lines import Lines
 from numrnn.checks.manners import faults
 from numrnn.checks.report import TOLERANCE, Block, Report, checked_tolerance
 from numrnn.core.arrays import Array, Named
-from numrnn.core.losses import LOSSES
+from numrnn.core.readout import LOSSES
 from numrnn.model import Model
 from numrnn.model.preconditions import check_model
 from numrnn.tasks import Batch

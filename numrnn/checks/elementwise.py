@@ -16,8 +16,9 @@ from numrnn.checks.report import Block, errors
 from numrnn.checks.slopes import EPSILON, STEPS, USUAL, best_slope, plainly_agrees
 from numrnn.core.arrays import Array, Named
 
-SHAPE = (3, 2, 170)  # units, seeds, batch
-NUDGES = np.concatenate([[0], STEPS, -STEPS])[:, None, None, None]
+SHAPE = (3, 1, 340)  # units, seeds, batch
+NUDGES = np.concatenate([[0], STEPS, -STEPS])[:, None]
+"""Nudged copies of the points lie along the axis of seeds."""
 
 NEGLIGIBLE = 1e-10
 """An error below this share of the largest number at a point may be the claim's own rounding."""
@@ -33,7 +34,7 @@ def partial_blocks(cell: Cell, rng: np.random.Generator, tolerance: float) -> It
     for formula in penalty_of(cell):
         context = contextvars.copy_context()
         # The first of the nudged copies is not nudged.
-        context.run(HOLD.set, lambda x: np.broadcast_to(x[:1], x.shape) if np.ndim(x) == 4 else x)
+        context.run(HOLD.set, lambda x: np.broadcast_to(x[:, :1], x.shape) if np.ndim(x) else x)
         yield from context.run(_blocks, formula, rng, tolerance, ("penalty",))
 
 
@@ -55,12 +56,12 @@ def _blocks(
     blocks = {}
     for x in point:
         unit = np.minimum(np.abs(point[x]), 1)  # a guard at 1e-8 is seen only by smaller steps
-        copies = {name: np.repeat(a[None], len(NUDGES), axis=0) for name, a in point.items()}
+        copies = {name: np.repeat(a, len(NUDGES), axis=1) for name, a in point.items()}
         nudged = formula.values(copies | {x: point[x] + NUDGES * unit})
         totals = chain(partials, x)
         for y in results:
             claimed = np.broadcast_to(totals.get(y, 0.0), SHAPE)
-            line = np.broadcast_to(nudged[y], copies[x].shape)
+            line = np.broadcast_to(nudged[y], copies[x].shape).swapaxes(0, 1)[:, :, None]
             with np.errstate(all="ignore"):
                 rounding = EPSILON * np.fmax(size, np.abs(claimed * point[x]))
                 slope, doubt = _slopes(line, claimed * unit, rounding, tolerance) / unit

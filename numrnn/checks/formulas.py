@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from numrnn.cells import Cell, Elementwise, sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.cells import Cell, Elementwise
 from numrnn.core.arrays import Array, Named
-from numrnn.core.stages import Partials
-
-SLOPES: dict[Any, Any] = {sigmoid: sigmoid_slope, tanh: tanh_slope}
+from numrnn.core.stages import SLOPES, Partials
 
 TINY, HUGE = -10, 6
 """The powers of ten between which arguments are drawn."""
@@ -27,13 +25,12 @@ class Formula:
     ) -> None:
         self.stages, self.fixed = stages, fixed or {}
         self.name = f"{type(cell).__name__}.{getattr(stages[-1].function, '__name__', 'step')}"
-        gates: Any = cell.gates
-        self.squashes = gates if isinstance(gates, dict) else {}
+        self.squashes = cell.squashings
         self.arguments: list[str] = []
         known = {name: np.full((2, 1, 1), value) for name, value in self.fixed.items()}
         for stage in stages:
             for name in stage.reads:
-                source = f"a_{name}" if self.squashes.get(name) else name
+                source = f"a_{name}" if name in self.squashes else name
                 if name not in known and source not in known:
                     self.arguments.append(source)
                     known[source] = np.full((2, 1, 1), 0.5)
@@ -65,7 +62,7 @@ class Formula:
         return records, values
 
     def _squashed(self, known: Named) -> Named:
-        return {k: f(known[f"a_{k}"]) for k, f in self.squashes.items() if f and f"a_{k}" in known}
+        return {k: f(known[f"a_{k}"]) for k, f in self.squashes.items() if f"a_{k}" in known}
 
 
 def steps_of(cell: Cell) -> list[Formula]:
@@ -87,7 +84,8 @@ def chain(partials: Sequence[Partials], x: str) -> dict[str, Any]:
     with np.errstate(all="ignore"):
         for each in partials:
             for y, row in each.items():
-                total[y] = sum(slope * total[z] for z, slope in row.items() if z in total)
+                if terms := [slope * total[z] for z, slope in row.items() if z in total]:
+                    total[y] = sum(terms)
     return total
 
 
@@ -118,5 +116,5 @@ def far_and_wide(names: Sequence[str], shape: tuple[int, ...], rng: np.random.Ge
 
 def _own_stages(cell: Cell) -> Iterator[Elementwise]:
     for stage in cell.stages():
-        if isinstance(stage, Elementwise) and any(name.isidentifier() for name in stage.reads):
+        if isinstance(stage, Elementwise):
             yield stage

@@ -5,25 +5,24 @@ A state here is as users see it, with the S variables along the last axis.
 
 import numpy as np
 
-from numrnn.core.arrays import FEATURES, Array, Named
-from numrnn.core.network import Cursor, Network
-from numrnn.core.readout import Readout
+from numrnn.core.arrays import Array, Named
+from numrnn.core.network import Cursor
 from numrnn.model import Model
-from numrnn.model.inference import one_step
+from numrnn.model.inference import one_step, summed_loss
 from numrnn.rules import Episode, Rule
 from numrnn.tasks import Batch
 
 
 def state_size(model: Model, steps: int = 0) -> int:
     """S, for a run of ``steps``."""
-    return Network(model, steps).size
+    return model.network(steps).size
 
 
 def state_parts(model: Model) -> dict[str, slice]:
     """Where each layer's each state variable lies in s."""
     return {
-        prefix + name: index[FEATURES]
-        for prefix, parts in zip(model.prefixes, Network(model).parts)
+        prefix + name: index
+        for prefix, parts in zip(model.prefixes, model.wiring.parts)
         for name, index in parts.items()
     }
 
@@ -40,8 +39,7 @@ def pushed_jacobian(model: Model, x: Array, state: Array) -> Array:
 
 def losses_from(start: Array, model: Model, batch: Batch) -> Array:
     """Each network's loss when the sequences begin in the states ``start``, ``(batch, S)``."""
-    readout = Readout(Network(model, batch.inputs.shape[1]))
-    return readout.summed_loss(batch, _cursor(start, model)) / np.count_nonzero(batch.mask)
+    return summed_loss(model, batch, _cursor(start, model)) / np.count_nonzero(batch.mask)
 
 
 def gradient_from(start: Array, model: Model, batch: Batch, rule: Rule) -> Named:

@@ -9,7 +9,7 @@ from numrnn.checks.formulas import Formula, far_and_wide, ordinary, penalty_of, 
 from numrnn.checks.report import Block
 from numrnn.core.arrays import Named
 
-SHAPE = (2, 5, 3, 4)  # time, units, seeds, batch
+SHAPE = (5, 3, 4)  # units, seeds, batch
 
 
 def faults(cell: Cell, rng: np.random.Generator) -> Iterator[Block]:
@@ -24,7 +24,7 @@ def faults(cell: Cell, rng: np.random.Generator) -> Iterator[Block]:
 
 
 def _fault(formula: Formula, point: Named, other: Named) -> str:
-    first, given = _part(point, 0), _part(point, 0)
+    first, given = _part(point, ...), _part(point, ...)
     formula.partials(given)
     if name := _differing(given, first):
         return f"changes its argument {name}. Write {name} = {name} + …, and not {name} += …."
@@ -34,8 +34,8 @@ def _fault(formula: Formula, point: Named, other: Named) -> str:
         return f"is not repeatable: {name} differs from call to call with the same arguments."
 
     # A unit may have constants of its own, so it keeps its place and the others are replaced.
-    for unit in (0, SHAPE[1] - 1):
-        mixed = _part(other, 0)
+    for unit in (0, SHAPE[0] - 1):
+        mixed = _part(other, ...)
         for name, x in mixed.items():
             x[unit] = first[name][unit]
         if name := _differing(_part(_results(formula, mixed), unit), _part(whole, unit)):
@@ -43,12 +43,7 @@ def _fault(formula: Formula, point: Named, other: Named) -> str:
     for what, one in [("seed", np.s_[:, -1:]), ("string", np.s_[:, :, -1:])]:
         if name := _differing(_results(formula, _part(first, one)), _part(whole, one)):
             return f"mixes {what}s: one {what}'s {name} depends on the others."
-
-    try:
-        name = _differing(_part(_results(formula, point), 0), whole)
-    except (IndexError, ValueError):
-        name = "its result"
-    return name and f"must allow a leading axis of time, and {name} does not. Units are axis -3."
+    return ""
 
 
 def _results(formula: Formula, point: Named) -> Named:

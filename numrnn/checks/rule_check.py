@@ -11,17 +11,15 @@ import numpy as np
 from numrnn._support import arguments
 from numrnn.cells import Cell, get_cell
 from numrnn.checks.cell_check import random_batch
-from numrnn.checks.comparison import VERDICTS, Comparison, compare, compare_rules, comparison_of
+from numrnn.checks.comparison import VERDICTS, Comparison, comparison_of
 from numrnn.checks.draws import FEWEST_DRAWS, Draws
 from numrnn.checks.gradient_check import gradcheck, randomized
 from numrnn.checks.sign_patterns import bias_over_all_signs
-from numrnn.core.losses import LOSSES
+from numrnn.core.readout import LOSSES
 from numrnn.memory import Memory
 from numrnn.model import Model
 from numrnn.rules import Rule, exact_rule, get_rule, gradient
 from numrnn.tasks import Batch
-
-__all__ = ["Comparison", "RuleReport", "check_rule", "compare", "compare_rules"]
 
 LENGTHS = (4, 30)
 LONG, LONG_IF_NOISY = 2100, 130

@@ -8,7 +8,6 @@ import numrnn
 from numrnn._support.arguments import parse_options, parse_value
 from numrnn.cells import CELLS
 from numrnn.cli import checking, reading, training
-from numrnn.cli.output import keep_letters
 from numrnn.course.marking import SECONDS
 from numrnn.experiments.demo import SEEDS
 from numrnn.plots.pages import KINDS
@@ -23,7 +22,6 @@ DEFAULT = "(default: %(default)s)"
 
 
 def build_parser() -> ArgumentParser:
-    keep_letters()  # before anything is printed, the help included
     parser = ArgumentParser(prog="numrnn", description="How recurrent networks learn to count.")
     parser.add_argument("--version", action="version", version=f"numrnn {numrnn.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -120,7 +118,7 @@ def _mark(sub: ArgumentParser) -> None:
     sub.add_argument("folder", metavar="FOLDER", help="the students' notebooks")
     sub.add_argument("--out", default="marks.csv", help=f"the table to write {DEFAULT}")
     sub.add_argument("--overwrite", action="store_true", help="replace --out if it exists")
-    sub.add_argument("--seconds", type=float, default=SECONDS, help=f"for each notebook {DEFAULT}")
+    sub.add_argument("--seconds", type=float, default=SECONDS, help=f"for each statement {DEFAULT}")
 
 
 def _training(sub: ArgumentParser, **each: Any) -> None:

@@ -1,11 +1,10 @@
-"""The array layout that all shared code uses, and the few products that know it.
+"""How vectors are laid out, and the products and squashing functions that act on them.
 
 A variable is an array ``(features, seeds, batch)``. Features come first so that one gate
 is one contiguous slice; seeds and batch come last so that one NumPy call serves them all.
 Any further axes, such as time or several directions of differentiation, go in front.
 """
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -16,10 +15,37 @@ Named = dict[str, Array]
 
 FEATURES = -3
 
+# NumPy takes longer to convert a Python number than to multiply a small array by it.
+# Both constants are exact in float32, and neither changes the dtype of an array.
+HALF = np.array(0.5, np.float32)
+ONE = np.array(1.0, np.float32)
 
-def rows(start: int, stop: int) -> tuple[Any, ...]:
-    """The index of features ``start`` to ``stop`` of a variable."""
-    return (..., slice(start, stop), slice(None), slice(None))
+tanh = np.tanh
+
+
+def sigmoid(a: Array) -> Array:
+    """σ(a) = (1 + tanh(a/2))/2, which cannot overflow and saturates to exactly 0 and 1."""
+    y = tanh(np.asarray(a) * HALF)
+    y *= HALF
+    y += HALF
+    return y
+
+
+def sigmoid_slope(y: Array) -> Array:
+    """σ′(a) = y(1 − y), from the output y = σ(a)."""
+    slope = ONE - np.asarray(y)
+    slope *= y
+    return slope
+
+
+def tanh_slope(y: Array) -> Array:
+    """tanh′(a) = 1 − y², from the output y = tanh(a)."""
+    return ONE - np.square(y)
+
+
+def features(rows: slice) -> tuple[Any, ...]:
+    """The index of some features of a variable, whatever axes it has in front."""
+    return (..., rows, slice(None), slice(None))
 
 
 def join(variables: list[Array]) -> Array:
@@ -27,34 +53,48 @@ def join(variables: list[Array]) -> Array:
     return variables[0] if len(variables) == 1 else np.concatenate(variables, FEATURES)
 
 
-def matvec(matrix: Array, v: Array) -> Array:
+def matvec(matrix: Array, v: Array, out: Array | None = None) -> Array:
     """Each seed's matrix ``(seeds, m, n)`` times its vectors ``(…, n, seeds, batch)``."""
-    shape = list(v.shape)
-    shape[FEATURES] = matrix.shape[1]
-    out = np.empty(shape, matrix.dtype)
+    if out is None:
+        out = np.empty((*v.shape[:FEATURES], matrix.shape[1], len(matrix), v.shape[-1]), v.dtype)
     np.matmul(matrix, v.swapaxes(-3, -2), out.swapaxes(-3, -2))
     return out
 
 
+def side_by_side(v: Array) -> Array:
+    """Steps ``(time, features, seeds, batch)`` as one step of a batch that is time × as wide."""
+    return v if v.ndim == 3 else v.transpose(1, 2, 0, 3).reshape(*v.shape[1:3], -1)
+
+
+def is_wide(m: int, n: int, batch: int) -> bool:
+    """Whether δvᵀ is larger than its factors, so that one product should serve many steps."""
+    return m * n > (m + n) * batch
+
+
 def outer_sum(delta: Array, v: Array) -> Array:
-    """Σ δvᵀ over the batch, ``(seeds, m, n)``, for variables with m and n features."""
-    return delta.transpose(1, 0, 2) @ v.transpose(1, 2, 0)
+    """Σ δvᵀ over the batch and any steps, ``(seeds, m, n)``, for m and n features."""
+    if is_wide(delta.shape[FEATURES], v.shape[FEATURES], v.shape[-1]):
+        delta, v = side_by_side(delta), side_by_side(v)
+    products = delta.swapaxes(-3, -2) @ v.swapaxes(-3, -2).mT
+    return products if products.ndim == 3 else products.sum(axis=0)
+
+
+def dot(x: Array, y: Array) -> Array:
+    """x·y for each sequence, as a variable with one feature."""
+    return np.add.reduce(x * y, FEATURES, keepdims=True)
+
+
+def norm(x: Array) -> Array:
+    """‖x‖, in the same shape."""
+    return np.sqrt(dot(x, x))
 
 
 def by_sequence(matrices: Array) -> Array:
-    """Matrices ``(m, n, seeds, batch)`` as ``(seeds, batch, m, n)``, so that ``@`` applies."""
-    return np.ascontiguousarray(matrices.transpose(2, 3, 0, 1))
-
-
-@functools.lru_cache(maxsize=32)
-def constant(value: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-    """A read-only array of one value, which takes no memory."""
-    return np.broadcast_to(np.array(value, dtype), shape)
+    """Matrices ``(m, …, n, seeds, batch)`` as new ones ``(…, seeds, batch, m, n)``, for ``@``."""
+    *between, n, seeds, batch = range(1, matrices.ndim)
+    return matrices.transpose(*between, seeds, batch, 0, n).copy()
 
 
 def accumulate(totals: Named, name: str, term: Array) -> None:
-    """``totals[name] += term``, where a missing name is zero.
-
-    Never in place, since one array may stand under several names.
-    """
+    """``totals[name] += term``, where a missing name is zero. It is never done in place."""
     totals[name] = totals[name] + term if name in totals else term

@@ -1,20 +1,20 @@
 """What a cell declares, and what it gets in return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
 from numrnn._support.arguments import flag
 from numrnn.core.integration import Additive, Multiplicative
-from numrnn.core.stages import Elementwise, Result, Stage
+from numrnn.core.stages import Elementwise, Result, Squashing, Stage
 
 
 class Cell:
     """A recurrent cell: linear maps followed by an element-wise ``step``.
 
-    For each name k in ``gates``, shared code holds the weights and computes
-    ``a_k = W_k x + U_k h + b_k``. A subclass writes ``step``, which takes by name any of
-    those, the old states and the ``vectors``. It returns two things:
+    For each gate k, shared code holds the weights, computes ``a_k = W_k x + U_k h + b_k``, and
+    squashes it as ``gates`` says. A subclass writes ``step``, which takes by name any of the
+    squashed gates ``k``, the raw ``a_k``, the old states and the ``vectors``. It returns:
 
     - a dict of values, which holds each new state under a primed name such as ``"h'"``;
     - a function that gives the partial derivatives as ``{y: {x: ∂y/∂x}}``, with the y in
@@ -22,23 +22,19 @@ class Cell:
 
     Examples
     --------
-    A leaky unit, h′ = (h + tanh(a_n))/2:
+    A leaky unit, h′ = (h + n)/2 with n = tanh(a_n):
 
     >>> import numrnn as nr
-    >>> from numrnn.cells import tanh, tanh_slope
     >>> class Leaky(nr.Cell):
-    ...     gates = ("n",)
-    ...     def step(self, a_n, h):
-    ...         n = tanh(a_n)
-    ...         def derivatives():
-    ...             return {"h'": {"h": 0.5, "a_n": 0.5 * tanh_slope(n)}}
-    ...         return {"n": n, "h'": (h + n) / 2}, derivatives
+    ...     gates = {"n": nr.cells.tanh}
+    ...     def step(self, n, h):
+    ...         return {"h'": (h + n) / 2}, lambda: {"h'": {"h": 0.5, "n": 0.5}}
     >>> bool(nr.check_cell(Leaky))
     True
     """
 
-    gates: ClassVar[tuple[str, ...]] = ()
-    """The pre-activations that the cell needs."""
+    gates: ClassVar[Mapping[str, Squashing] | tuple[str, ...]] = ()
+    """Each gate with its squashing, ``sigmoid`` or ``tanh``. Names alone give only the raw a_k."""
 
     states: ClassVar[tuple[str, ...]] = ("h",)
     """What the cell carries from step to step. The readout and the next layer see h."""
@@ -58,13 +54,18 @@ class Cell:
     """Optionally, a function like ``step`` from gates to a ``"penalty"`` that is 0 on a counter."""
 
     @property
+    def squashings(self) -> Mapping[str, Squashing]:
+        """The gates that have declared how they are squashed."""
+        return self.gates if isinstance(self.gates, Mapping) else {}
+
+    @property
     def integration(self) -> Additive | Multiplicative:
         """How each gate combines Wx with Uh."""
         return Additive()
 
     def stages(self) -> list[Stage]:
         """The step in order. Override it where a linear map needs an element-wise result."""
-        return [*self.integration.sums(self.gates), Elementwise(self.step)]
+        return [*self.integration.sums([*self.gates]), Elementwise(self.step)]
 
     def start(self, state: str) -> float:
         """The value of every unit of ``state`` before the first input."""
@@ -73,6 +74,10 @@ class Cell:
     def size(self, state: str, steps: int) -> int | None:
         """For a state that is a stack, its depth in a run of ``steps``. None is one per unit."""
         return None
+
+    def depths(self, steps: int) -> dict[str, int]:
+        """The ``size`` of each state that is a stack."""
+        return {state: size for state in self.states if (size := self.size(state, steps))}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"

@@ -3,14 +3,14 @@
 Both give the pre-activation as a = u + v: a term u without the state, and a term v with it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from numrnn.core.arrays import Array, Named
-from numrnn.core.linear import Linear
-from numrnn.core.stages import Elementwise, Result, Split, Stage
+from numrnn.core.arrays import ONE, Array, Named
+from numrnn.core.stages import Edge, Linear, Stage, Values
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,11 @@ class Additive:
 
     def terms(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``u_k`` and ``v_k`` for each gate k."""
-        u = Linear("[u]", gates, {"x": "W", "1": "b"})
-        v = Linear("[v]", gates, {state: "U"})
-        return [u, v, Split("u", gates), Split("v", gates)]
+        return [Linear("u", gates, {"x": "W"}, bias="b"), Linear("v", gates, {state: "U"})]
 
     def sums(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``a_k`` for each gate k."""
-        return [Linear("[a]", gates, {"x": "W", state: "U", "1": "b"}), Split("a", gates)]
+        return [Linear("a", gates, {"x": "W", state: "U"}, bias="b")]
 
 
 @dataclass(frozen=True)
@@ -55,31 +53,58 @@ class Multiplicative:
 
     def terms(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``u_k`` and ``v_k`` for each gate k."""
-        product = Elementwise(_product, ["[gain]", "[Uh]"])
-        return [*self._maps(gates, state), product, Split("u", gates), Split("v", gates)]
+        return [*self._maps(gates, state), Gain("v", gates)]
 
     def sums(self, gates: Sequence[str], state: str = "h") -> list[Stage]:
         """Stages that write ``a_k`` for each gate k."""
-        total = Elementwise(_total, ["[u]", "[gain]", "[Uh]"])
-        return [*self._maps(gates, state), total, Split("a", gates)]
+        return [*self._maps(gates, state), Gain("a", gates, adds_u=True)]
 
     def _maps(self, gates: Sequence[str], state: str) -> list[Stage]:
         if self.bare:
-            u, gain = Linear("[u]", gates, {"1": "b"}), Linear("[gain]", gates, {"x": "W"})
+            u, gain = Linear("u", gates, {}, bias="b"), Linear("gain", gates, {"x": "W"})
         else:
-            u = ScaledInput("[u]", gates, scale="beta2", shift="b")
-            gain = ScaledInput("[gain]", gates, scale="alpha", shift="beta1")
-        return [u, gain, Linear("[Uh]", gates, {state: "U"})]
+            u = ScaledInput("u", gates, scale="beta2", shift="b")
+            gain = ScaledInput("gain", gates, scale="alpha", shift="beta1")
+        return [u, gain, Linear("Uh", gates, {state: "U"})]
 
 
-def _product(gain: Array, Uh: Array) -> Result:
-    return {"[v]": gain * Uh}, lambda: {"[v]": {"[gain]": Uh, "[Uh]": gain}}
+class Sum(Stage):
+    """a_k = u_k + v_k, for gates k that are next to each other in ``terms``."""
+
+    def __init__(self, gates: Sequence[str]) -> None:
+        self.u, self.v, self.writes = (_for_each(gates, name) for name in "uva")
+        self.reads, self.overwrites = self.u + self.v, self.v
+        self.edges = [Edge(self.writes, self.u), Edge(self.writes, self.v)]
+
+    def forward(self, values: Values) -> Iterator[None]:
+        for u, v, a in zip(values[self.u], values[self.v], values[self.writes]):
+            np.add(u, v, a)
+            yield
+
+    def partials(self, values: Values) -> list[Any]:
+        return [ONE, ONE]
 
 
-def _total(u: Array, gain: Array, Uh: Array) -> Result:
-    a = gain * Uh
-    a += u
-    return {"[a]": a}, lambda: {"[a]": {"[u]": 1, "[gain]": Uh, "[Uh]": gain}}
+class Gain(Stage):
+    """result_k = gain_k⊙Uh_k for each gate k, and with ``adds_u``, plus u_k."""
+
+    def __init__(self, result: str, gates: Sequence[str], adds_u: bool = False) -> None:
+        self.gain, self.Uh, self.u = (_for_each(gates, name) for name in ("gain", "Uh", "u"))
+        self.adds_u, self.writes = adds_u, _for_each(gates, result)
+        self.reads, self.overwrites = self.gain + self.Uh + self.u * adds_u, self.u * adds_u
+        self.edges = [Edge(self.writes, x) for x in [self.gain, self.Uh] + [self.u] * adds_u]
+
+    def forward(self, values: Values) -> Iterator[None]:
+        series = (values[name] for name in (self.gain, self.Uh, self.u, self.writes))
+        for gain, Uh, u, result in zip(*series):
+            if self.adds_u:
+                np.add(gain * Uh, u, result)
+            else:
+                np.multiply(gain, Uh, result)
+            yield
+
+    def partials(self, values: Values) -> list[Any]:
+        return [values[self.Uh], values[self.gain]] + [ONE] * self.adds_u
 
 
 class ScaledInput(Linear):
@@ -89,22 +114,32 @@ class ScaledInput(Linear):
     diag(scale)·W, the gradient of W is diag(scale)·G, and that of scale is Σⱼ Gᵢⱼ Wᵢⱼ.
     """
 
-    def __init__(self, output: str, gates: Sequence[str], scale: str, shift: str) -> None:
-        super().__init__(output, gates, {"x": "W", "1": shift})
-        self.scale_names = [f"{scale}_{gate}" for gate in gates]
+    def __init__(self, result: str, gates: Sequence[str], scale: str, shift: str) -> None:
+        super().__init__(result, gates, {"x": "W"}, bias=shift)
+        self.scale = scale
 
-    def shapes(self, inputs: int, hidden: int) -> dict[str, tuple[int, ...]]:
-        return super().shapes(inputs, hidden) | dict.fromkeys(self.scale_names, (hidden,))
+    def place(
+        self, known: Mapping[str, int], prefix: str, *rest: Any
+    ) -> dict[str, tuple[int, ...]]:
+        self.Ws, self.scales = (_for_each(self.gates, prefix + each) for each in ("W", self.scale))
+        return super().place(known, prefix, *rest) | dict.fromkeys(self.scales, (known["h"],))
 
-    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
-        super().load(params, hidden, constants)
-        self.scale = np.concatenate([params[name] for name in self.scale_names], axis=1)[..., None]
-        self.W = self.matrix[..., :-1].copy()
-        self.matrix[..., :-1] *= self.scale
+    def assemble(self, params: Named, seeds: int, dtype: np.dtype[Any]) -> Array:
+        theta = super().assemble(params, seeds, dtype)
+        theta[..., :-1] *= _stacked(params, self.scales)[..., None]
+        return theta
 
-    def unpack(self, gradient: Array) -> Named:
-        G, shift = gradient[..., :-1], gradient[..., -1:]
-        scale = (G * self.W).sum(axis=-1)
-        n = scale.shape[-1] // len(self.gates)
-        scales = {name: scale[..., k * n : (k + 1) * n] for k, name in enumerate(self.scale_names)}
-        return super().unpack(np.concatenate([self.scale * G, shift], axis=-1)) | scales
+    def unpack(self, gradient: Array, params: Named) -> Named:
+        G, unscaled = gradient[..., :-1], gradient.copy()
+        unscaled[..., :-1] *= _stacked(params, self.scales)[..., None]
+        of_scales = np.vecdot(G, _stacked(params, self.Ws))
+        by_gate = {scale: of_scales[self.places[W][:2]] for scale, W in zip(self.scales, self.Ws)}
+        return super().unpack(unscaled, params) | by_gate
+
+
+def _stacked(params: Named, names: Sequence[str]) -> Array:
+    return np.concatenate([params[name] for name in names], axis=1)
+
+
+def _for_each(gates: Sequence[str], name: str) -> tuple[str, ...]:
+    return tuple(f"{name}_{gate}" for gate in gates)

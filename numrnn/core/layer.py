@@ -1,43 +1,151 @@
-"""A cell with its weights: the chain rule across its stages."""
+"""Reading a cell, once: its stages in order, the variables that they write, and their edges."""
 
-from collections.abc import Sequence
-from typing import Any
+import copy
+import itertools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from numrnn.core.arrays import Array, Named
 from numrnn.core.cell import Cell
-from numrnn.core.linear import Linear, Vector
+from numrnn.core.noisy import NoisyElementwise
+from numrnn.core.stages import SLOPES, Edge, Elementwise, Linear, Name, Squash, Stage, Vector
+from numrnn.core.symbols import MOST_ONE_HOT, Lookup
+from numrnn.core.validate import dry_run
+
+
+@dataclass(eq=False)
+class Variable:
+    """Some features of a step. ``wiring.py`` gives it rows, among the others of its ``region``."""
+
+    size: int
+    region: str
+    start = 0
 
 
 class Layer:
-    """One layer's stages, in the order in which they run."""
+    """One layer of ``cell``, whose parameters' names begin with ``prefix``.
 
-    def __init__(self, cell: Cell) -> None:
-        self.stages = [*map(Vector, cell.vectors), *cell.stages()]
-        self.map_positions = [k for k, stage in enumerate(self.stages) if isinstance(stage, Linear)]
-        self.maps = [stage for stage in self.stages if isinstance(stage, Linear)]
+    ``x`` is the network's input, or the h′ of the layer below. ``sizes`` are those of the states.
+    ``further`` stages run after the cell's own. With ``keeps_all``, every result has rows of its
+    own on the tape, and not only those that the derivatives need.
+    """
 
-    def shapes(self, inputs: int, hidden: int) -> dict[str, tuple[int, ...]]:
+    def __init__(
+        self,
+        cell: Cell,
+        prefix: str,
+        x: Variable,
+        sizes: Mapping[str, int],
+        further: Sequence[Stage],
+        keeps_all: bool,
+    ) -> None:
+        self.cell, self.prefix, self.keeps_all = cell, prefix, keeps_all
+        self.stages: list[Stage] = []
+        self.maps: list[Linear] = []
+        self.shapes: dict[str, tuple[int, ...]] = {}
         """The name and shape of each parameter."""
-        return {name: shape for m in self.maps for name, shape in m.shapes(inputs, hidden).items()}
+        self.edges: list[tuple[Edge, list[Variable], list[Variable]]] = []
+        """Each edge, with the variables at its ends y and x."""
+        self.values = {"x": x}
+        """The variable that holds each name's value."""
+        for state, size in sizes.items():
+            self.values |= {state: Variable(size, "old"), f"{state}'": Variable(size, "new")}
+        self.ends = dict(self.values)
+        """The variable that each name means in an edge. A squashed gate k means its a_k."""
+        self.variables = [*self.values.values()][1:]
+        self.known = {"x": x.size, **sizes}
+        """The size of each variable that has been computed so far."""
 
-    def load(self, params: Named, hidden: int, constants: Sequence[str]) -> None:
-        """Give the stages their weights."""
-        for stage in self.stages:
-            stage.load(params, hidden, constants)
+        own = [*map(Vector, cell.vectors), *cell.stages()]
+        self.taken = {name for stage in own for name in stage.reads}
+        self.readers = Counter(name for stage in [*own, *further] for name in stage.reads)
+        self.squashings = cell.squashings
+        for stage in map(copy.copy, [*own, *further]):
+            if isinstance(stage, Elementwise):
+                self._add_function(stage)
+            elif isinstance(stage, Linear):
+                self._add_map(stage)
+            else:
+                self._add(stage, "kept")
+                self._squash(stage.writes)
+        for state, size in sizes.items():
+            if self.known.get(f"{state}'") != size:
+                raise ValueError(
+                    f'{type(cell).__name__}.step must return the new state "{state}\'", '
+                    "with one entry per unit."
+                )
 
-    def forward(self, values: Named) -> list[Any]:
-        """Add every variable of one step to ``values``, and return the stages' records."""
-        return [stage.forward(values) for stage in self.stages]
+    def _add(self, stage: Stage, region: str) -> None:
+        if not self.keeps_all and all(self.readers[x] == 1 for x in stage.overwrites):
+            self.values |= {y: self.values[x] for y, x in zip(stage.writes, stage.overwrites)}
+        for name, size in zip(stage.writes, stage.sizes(self.known)):
+            self._keep(name, size, region)
+        self.stages.append(stage)
+        for edge in stage.edges:
+            y, x = ([self.ends[name] for name in names_in(end)] for end in (edge.y, edge.x))
+            self.edges.append((edge, y, x))
 
-    def pull(self, records: list[Any], adjoints: Named) -> list[Array]:
-        """Turn the new states' adjoints into the old ones', and return each linear map's δ."""
-        deltas = []
-        for stage, record in zip(reversed(self.stages), reversed(records)):
-            if (delta := stage.pull(record, adjoints)) is not None:
-                deltas.append(delta)
-        return deltas[::-1]
+    def _add_map(self, linear: Linear) -> None:
+        waits_for = [name for name in linear.reads if self.values[name].region != "input"]
+        looks_up = "x" in linear.reads[:1] and "x" not in waits_for and not self.keeps_all
+        looked_up = self.known["x"] if looks_up and self.known["x"] > MOST_ONE_HOT else 0
+        self.shapes |= linear.place(self.known, self.prefix, waits_for, looked_up)
+        self._add(linear, "maps")
+        self.maps.append(linear)
+        if looked_up:
+            self.stages.append(Lookup(linear))
+        self._squash(linear.writes)
 
-    def push(self, records: list[Any], tangents: Named) -> None:
-        """Add the new states' tangents to ``tangents``, which holds the old ones'."""
-        for stage, record in zip(self.stages, records):
-            stage.push(record, tangents)
+    def _add_function(self, stage: Elementwise) -> None:
+        gates = [gate for gate in self.squashings if f"a_{gate}" in self.known]
+        results, partials, repeats = dry_run(self.cell, stage, self.known, gates)
+        stage = stage if repeats else NoisyElementwise(stage.function)
+        size = self.known[stage.reads[0]]
+        stage.pairs = [(y, x) for y in partials for x in partials[y]]
+        stage.edges = [Edge(*pair) for pair in stage.pairs]
+        stage.slopes = {
+            gate: SLOPES[self.squashings[gate]]
+            for gate in gates
+            if gate in stage.reads and self.ends[gate] is self.ends[f"a_{gate}"]
+        }
+        stage.writes = tuple(
+            name
+            for name in results
+            if name not in self.known
+            if self.readers[name] or name in self.values or self.keeps_all
+        )
+        for name in stage.writes:
+            if name in self.values and name not in partials:
+                raise ValueError(
+                    f"{type(self.cell).__name__}.{stage.function.__name__} gives no derivatives "
+                    f'for the new state "{name}".'
+                )
+        for y in partials:
+            if y not in stage.writes:
+                self.ends[y] = Variable(size, "passing")
+                self.variables.append(self.ends[y])
+        self._add(stage, "kept")
+        self._squash(stage.writes)
+
+    def _squash(self, written: Sequence[str]) -> None:
+        """Squash whichever of these pre-activations the cell takes as gates."""
+        gate_of = {f"a_{k}": k for k in self.squashings if k in self.taken and k not in self.known}
+        for are_gates, names in itertools.groupby(written, gate_of.__contains__):
+            if are_gates:
+                stage = Squash({gate_of[a]: self.squashings[gate_of[a]] for a in names})
+                self.readers.update(stage.reads)
+                self._add(stage, "kept")
+                self.ends |= {k: self.ends[a] for k, a in zip(stage.writes, stage.reads)}
+
+    def _keep(self, name: str, size: int, region: str) -> None:
+        if name in self.known:
+            raise ValueError(f"Two stages of {type(self.cell).__name__} write {name!r}.")
+        if name not in self.values:
+            self.values[name] = Variable(size, region)
+            self.variables.append(self.values[name])
+        self.known[name], self.ends[name] = size, self.values[name]
+
+
+def names_in(name: Name) -> tuple[str, ...]:
+    """The variables that ``name`` stands for."""
+    return (name,) if isinstance(name, str) else name

@@ -1,30 +1,26 @@
-"""A model's weights, assembled for computing: what every learning rule works with.
+"""Running a network forwards, onto a tape from which every derivative can be found.
 
 The state s stacks every state variable of every layer, as one array ``(S, seeds, batch)``.
-One step is s′ = f(x, s; θ), with J = ∂s′/∂s and F = ∂s′/∂θ. Here θ is a list of matrices,
-one for each linear map z = Θv of each layer.
+One step is s′ = f(x, s; θ), where θ is a list of matrices: one Θ for each linear map z = Θv.
 """
-
-from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 
-from numrnn.core.arrays import Array, Named, accumulate, constant, join, rows
-from numrnn.core.layer import Layer
-from numrnn.core.step import Step
-from numrnn.core.symbols import MOST_ONE_HOT, Symbols
-from numrnn.memory import Attention, Bank
+from numrnn.core.arrays import Array, Named, accumulate, features, join
+from numrnn.core.stages import Linear, Name, Stage
+from numrnn.core.wiring import Wiring
 
-if TYPE_CHECKING:
-    from numrnn.model.weights import Weights
+CACHED_BYTES = 2**22
+FEWEST_STEPS, MOST_STEPS = 8, 50
+"""A tape holds as many steps as fit in the processor's cache, within these bounds."""
 
-STEPS_PER_CHUNK = 64
-"""Long sequences are handled this many steps at a time, so that memory does not grow."""
+MOST_SPARE_BYTES = 2**24
 
 
 @dataclass
@@ -32,48 +28,36 @@ class Cursor:
     """Where a run has got to. Given to another run, it makes that one carry on from there."""
 
     state: Array | None = None
-    bank: Bank | None = None
+    bank: Any = None
+    """What the network's attention has stored, if it has any."""
     influence: Any = None
     """What an online rule knows of ∂s/∂θ."""
     steps: int = 0
 
 
+class Attention(Protocol):
+    """A last stage over the top layer, which looks back at earlier steps. SAB has one."""
+
+    def forward(self, tape: "Tape", cursor: Cursor) -> Iterator[None]: ...
+
+    def numbers_per_step(self) -> int: ...
+
+
 class Network:
-    """The recurrent layers of ``model``, with its weights as they are now.
+    """Recurrent layers with their weights. Each of ``params`` has a leading axis of seeds."""
 
-    A cell with a stack gets one deep enough for a run of ``steps``.
-    """
-
-    def __init__(self, model: Weights, steps: int = 0) -> None:
-        self.model = model
-        self.params = model.stacked_params()
-        self.seeds, self.dtype = len(model), model.dtype
-        self.layers = [Layer(model.cell) for _ in model.prefixes]
-        for layer, prefix in zip(self.layers, model.prefixes):
-            own = {
-                name.removeprefix(prefix): p
-                for name, p in self.params.items()
-                if name.startswith(prefix)
-            }
-            layer.load(
-                own, model.hidden, constants=["1", "x"] if layer is self.layers[0] else ["1"]
-            )
-        self.maps = [linear for layer in self.layers for linear in layer.maps]
-        self.map_shapes = [linear.matrix.shape[1:] for linear in self.maps]
+    def __init__(self, wiring: Wiring, params: Named, attention: Attention | None = None) -> None:
+        self.wiring, self.params, self.attention = wiring, params, attention
+        self.seeds, self.dtype = len(params["b_out"]), params["b_out"].dtype
+        self.thetas = {m: m.assemble(params, self.seeds, self.dtype) for m in wiring.maps}
+        self.map_shapes = [linear.shape for linear in wiring.maps]
         """The rows and columns of each linear map."""
-        self.attention = Attention(model.memory, self.params) if model.memory else None
-
-        states = model.cell.states
-        self.depths = {name: n for name in states if (n := model.cell.size(name, steps))}
-        """The size of each state variable that is a stack."""
-        sizes = [self.depths.get(name, model.hidden) for name in states] * model.layers
-        self.size = sum(sizes)
-        spans = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-        self.parts = [{name: rows(*next(spans)) for name in states} for _ in self.layers]
-        """For each layer, where each of its state variables lies in s."""
-        self.top = self.parts[-1]["h"]
+        self.size = wiring.old.stop - wiring.old.start
+        """S, the number of features in the state."""
+        self.top = features(wiring.parts[-1]["h"])
         """Where the h that the readout sees lies in s."""
-        self.primed = [f"{name}'" for name in states]
+        self.walks: dict[Any, Any] = {}
+        """Working space for the chain rule, which lasts as long as the network does."""
 
     def zeros(self, batch: int) -> Array:
         """A zero vector of the state's shape."""
@@ -82,96 +66,193 @@ class Network:
     def start(self, batch: int) -> Array:
         """The state before the first input."""
         s = self.zeros(batch)
-        for parts in self.parts:
-            for name, index in parts.items():
-                s[index] = self.model.cell.start(name)
+        for rows, value in self.wiring.starts:
+            s[rows] = value
         return s
-
-    def encode(self, inputs: Array) -> Array:
-        """Ids ``(batch, time)`` or floats ``(batch, time, d)`` as ``(time, d, seeds, batch)``."""
-        if inputs.ndim == 2:
-            x = inputs.T[:, None] == np.arange(self.model.inputs)[:, None]
-        else:
-            x = inputs.transpose(1, 2, 0)
-        return x.astype(self.dtype, order="C")[:, :, None].repeat(self.seeds, axis=2)
-
-    def each_input(self, inputs: Array) -> Iterator[Array | Symbols]:
-        """The x of each step in turn, encoded a few at a time."""
-        if inputs.ndim == 2 and self.model.inputs > MOST_ONE_HOT:
-            nothing = np.empty((0, self.seeds, len(inputs)), self.dtype)
-            yield from (Symbols(ids, self.model.inputs, nothing) for ids in inputs.T)
-        else:
-            for first in range(0, inputs.shape[1], STEPS_PER_CHUNK):
-                yield from self.encode(inputs[:, first : first + STEPS_PER_CHUNK])
-
-    def step(self, x: Any, s: Array, trace: Named | None = None) -> Step:
-        """One step from state ``s``. If given, ``trace`` receives every variable by name."""
-        one = constant(1, (1, *s.shape[1:]), s.dtype)
-        below, records = x, []
-        new_states: list[Array] = []
-        for layer, parts, prefix in zip(self.layers, self.parts, self.model.prefixes):
-            values = {"x": below, "1": one}
-            for name, index in parts.items():
-                values[name] = s[index]
-            records.append(layer.forward(values))
-            new_states += map(values.__getitem__, self.primed)
-            below = values["h'"]
-            if trace is not None:
-                trace.update({prefix + name: value for name, value in values.items()})
-        return Step(self, x, s, records, join(new_states).astype(s.dtype, copy=False))
 
     def run(
         self,
         inputs: Array,
         lengths: Array | None = None,
         cursor: Cursor | None = None,
-        trace: Named | None = None,
-    ) -> Iterator[Step]:
-        """Step through a batch of inputs, keeping nothing but the ``cursor``."""
-        at = cursor or Cursor()
-        s = self.start(len(inputs)) if at.state is None else at.state
-        lengths = np.array([inputs.shape[1]]) if lengths is None else lengths
-        shortest = int(lengths.min())
-        at.steps += inputs.shape[1]
-        if at.steps > min(self.depths.values(), default=at.steps):
+        keep: bool = False,
+    ) -> Iterator["Tape"]:
+        """Read ids ``(batch, time)`` or floats ``(batch, time, inputs)``, a few steps at a time.
+
+        If the caller will ``keep`` every tape, they are all cut from one array.
+        """
+        at, (batch, time) = cursor or Cursor(), inputs.shape[:2]
+        at.state = self.start(batch) if at.state is None else at.state
+        at.steps += time
+        lengths = np.array([time]) if lengths is None else lengths
+        if at.steps > min(self.wiring.depths.values(), default=at.steps):
             raise self._overflow()
-        for t, x in enumerate(self.each_input(inputs)):
-            if t >= shortest:
-                # Left to run on padding, a state could overflow and spoil the gradient.
-                s = s * (t < lengths)
-            step = self.step(x, s, trace)
-            if self.attention is not None:
-                self._attend(self.attention, step, at, trace)
-            s = at.state = step.state
-            yield step
+        x = inputs.T if inputs.ndim == 2 else inputs.transpose(1, 2, 0)[:, :, None]
+        few = min(self.steps_per_tape(batch), time)
+        rows = self._blank((time if keep else few) + self._spare_steps(batch, time), batch)
+        for first in range(0, time, few):
+            if first:
+                rows = rows[few:] if keep else self._blank(few, batch)
+            tape = Tape(self, x[first : first + few], at.state, rows)
+            tape.record(at, lengths - first)
+            at.state = tape.state[-1].copy()
+            yield tape
 
-    def check_room(self, s: Array) -> None:
-        """Check that a step from ``s`` would push nothing off the bottom of a stack."""
-        if any(s[parts[name]][-1].any() for parts in self.parts for name in self.depths):
-            raise self._overflow()
-
-    def _overflow(self) -> ValueError:
-        return ValueError(
-            f"The stack has room for {min(self.depths.values())} steps, and would now lose "
-            "what was pushed. Give the cell a greater depth=. An endless text needs another cell."
-        )
-
-    def _attend(self, attention: Attention, step: Step, at: Cursor, trace: Named | None) -> None:
-        """Replace the top layer's h by its combination with what the memory retrieves."""
-        h_cell = step.state[self.top]
-        recall, at.bank = attention.recall(at.bank or attention.empty(h_cell), h_cell)
-        step.recall, step.state = recall, step.state.copy()
-        step.state[self.top] = recall.h
-        if trace is not None:
-            top = self.model.prefixes[-1]
-            trace |= {f"{top}h'": recall.h, f"{top}h_cell": h_cell, "summary": recall.summary}
+    def step(self, x: Array, s: Array) -> "Tape":
+        """One step from ``s``, for ids ``(batch,)`` or floats ``(inputs, seeds, batch)``."""
+        tape = Tape(self, x[None], s, self._blank(1, s.shape[-1]))
+        tape.record(Cursor(), lengths=np.array([1]))
+        return tape
 
     def unpack(self, gradients: Sequence[Array]) -> Named:
         """Turn one gradient ``(…, seeds, rows, columns)`` per linear map into named ones."""
         named: Named = {}
-        remaining = iter(gradients)
-        for layer, prefix in zip(self.layers, self.model.prefixes):
-            for linear, gradient in zip(layer.maps, remaining):
-                for name, part in linear.unpack(gradient).items():
-                    accumulate(named, prefix + name, part)
+        for linear, gradient in zip(self.wiring.maps, gradients):
+            for name, part in linear.unpack(gradient, self.params).items():
+                accumulate(named, name, part)  # two maps may share a weight
         return named
+
+    def tape_bytes(self, positions: int) -> int:
+        """The size of a tape with this many steps of all its sequences together."""
+        numbers = self.wiring.tape_height
+        numbers += self.attention.numbers_per_step() if self.attention else 0
+        return positions * self.seeds * numbers * self.dtype.itemsize
+
+    def sweep_bytes(self, batch: int, time: int) -> int:
+        """About what a backward sweep holds: every tape, q, and one tape's working arrays."""
+        working = self.tape_bytes(batch * self._working_steps(batch, time))
+        q = time * batch * self.zeros(1).nbytes
+        return self.tape_bytes(batch * time) + q + working + min(working, MOST_SPARE_BYTES)
+
+    def steps_per_tape(self, batch: int) -> int:
+        return min(max(CACHED_BYTES // self.tape_bytes(batch), FEWEST_STEPS), MOST_STEPS)
+
+    def check_room(self, s: Array) -> None:
+        """Check that a step from ``s`` would push nothing off the bottom of a stack."""
+        if any(s[p[name]][-1].any() for p in self.wiring.parts for name in self.wiring.depths):
+            raise self._overflow()
+
+    def _overflow(self) -> ValueError:
+        return ValueError(
+            f"The stack has room for {min(self.wiring.depths.values())} steps, and would now lose "
+            "what was pushed. Give the cell a greater depth=. An endless text needs another cell."
+        )
+
+    def _blank(self, steps: int, batch: int) -> Array:
+        height = self.wiring.tape_height
+        return np.empty((1 + steps, height, self.seeds, batch), self.dtype)
+
+    def _spare_steps(self, batch: int, time: int) -> int:
+        """A run's first array has this much to spare, which is never touched and takes no RAM.
+
+        An allocator holds on to about twice the largest block that it has been handed back. With
+        a smaller one, the cell's own arrays would come afresh from the system at every gradient.
+        """
+        return min(self._working_steps(batch, time), MOST_SPARE_BYTES // self.tape_bytes(batch))
+
+    def _working_steps(self, batch: int, time: int) -> int:
+        """The size of one tape's partials and other passing arrays, in steps of tape."""
+        return 5 * min(time, self.steps_per_tape(batch))
+
+
+class Tape:
+    """A few consecutive steps from the state ``s``. Each array has time as its first axis.
+
+    ``rows[t + 1]`` holds step t's variables, as ``wiring.py`` lays them out, and then the input v
+    of each linear map that has to gather it. ``rows[0]`` is there for the first old state.
+    """
+
+    def __init__(self, net: Network, given: Array, s: Array, rows: Array) -> None:
+        self.net, self.given, self.rows = net, given, rows[: len(given) + 1]
+        states = self.rows[:, net.wiring.new]
+        states[0] = s
+        self.previous, self.state = states[:-1], states[1:]
+        self.seen = [self.state[net.top]]
+        """What the readout sees."""
+        self.recalls: list[Any] = []
+        """What attention retrieved at each step."""
+        self.is_real: Array | None = None
+        """``(time, 1, 1, batch)``: false on padding, if there is any."""
+        self.notes: dict[Stage, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.given)
+
+    @cached_property
+    def x(self) -> Array:
+        """The inputs as vectors. An axis of seeds has one entry, if all seeds share them."""
+        x = self.given
+        if x.ndim == 2:
+            x = x[:, None, None] == np.arange(self.net.wiring.inputs)[:, None, None]
+        return x.astype(self.net.dtype, order="C")
+
+    @cached_property
+    def v(self) -> dict[Linear, Array]:
+        """Each linear map's input, less an x whose columns are looked up."""
+        wiring, found = self.net.wiring, {}
+        if any(not linear.waits_for for linear in wiring.maps):
+            one = np.ones((len(self), 1, 1, self.rows.shape[-1]), self.net.dtype)
+            x_and_1 = one if wiring.looks_up else join([self.x, one.repeat(self.x.shape[2], 2)])
+        for values in self.layers():
+            for linear in values.layer.maps:
+                if not linear.waits_for:  # all seeds share it
+                    width = linear.shape[1] - linear.looked_up
+                    found[linear] = x_and_1[:, -width:] if linear.bias else x_and_1[:, :width]
+                elif linear in wiring.v_rows:
+                    found[linear] = self.rows[1:, wiring.v_rows[linear]]
+                else:
+                    found[linear] = values[linear.reads[0]]
+        return found
+
+    def record(self, cursor: Cursor, lengths: Array) -> None:
+        """Take the steps. Each stage does its part of one, and then hands on to the next."""
+        stages = [
+            stage.forward(values) for values in self.layers() for stage in values.layer.stages
+        ]
+        if self.net.attention:
+            stages.append(self.net.attention.forward(self, cursor))
+        shortest = int(lengths.min())
+        if shortest < len(self):
+            self.is_real = (np.arange(len(self))[:, None] < lengths)[:, None, None]
+        for t, _ in zip(range(len(self)), zip(*stages)):
+            if t >= shortest:  # left to run on padding, a state could overflow
+                self.state[t] *= t < lengths
+
+    def layers(self) -> list["LayerValues"]:
+        """Each layer's variables by name."""
+        return [LayerValues(self, k) for k in range(len(self.net.wiring.layers))]
+
+    @cached_property
+    def partials(self) -> list[Any]:
+        """∂y/∂x for every edge of the network, at all these steps."""
+        return [
+            p for values in self.layers() for s in values.layer.stages for p in s.partials(values)
+        ]
+
+    @cached_property
+    def partials_by_step(self) -> list[tuple[Any, ...]]:
+        """The same, for each step in turn."""
+        each = (p if p.ndim == 4 else itertools.repeat(p, len(self)) for p in self.partials)
+        return list(zip(*each)) or [()] * len(self)
+
+    def forget_partials(self) -> None:
+        """Free their space. They would be found again if they were asked for."""
+        vars(self).pop("partials", None)
+        vars(self).pop("partials_by_step", None)
+
+
+class LayerValues:
+    """What one layer's stages see of a tape."""
+
+    def __init__(self, tape: Tape, layer: int) -> None:
+        self.tape, self.given, self.wiring = tape, tape.given, tape.net.wiring
+        self.layer, self.rows = self.wiring.layers[layer], self.wiring.rows[layer]
+        self.parts, self.notes = self.wiring.parts[layer], tape.notes
+
+    def __getitem__(self, name: Name) -> Array:
+        if name in self.parts:
+            return self.tape.previous[:, self.parts[name]]
+        return self.tape.rows[1:, self.rows[name]] if name in self.rows else self.tape.x
+
+    def of_map(self, linear: Linear) -> tuple[Array, Array]:
+        return self.tape.net.thetas[linear], self.tape.v[linear]

@@ -1,41 +1,41 @@
 """Random numbers for many networks at once, each network's from a generator of its own."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 
 from numrnn._support.arguments import whole_number
 from numrnn.core.arrays import Array
 
-if TYPE_CHECKING:
-    from numrnn.model.weights import Weights
+
+class Seeded(Protocol):
+    seeds: tuple[int, ...]
+    dtype: np.dtype[Any]
 
 
 class Noise:
     """What a network draws depends on its seed and on ``rng``, and never on the other networks.
 
     ``rng`` is a number, for the same draws every time, or a generator, or None for new ones.
-    Draws have the shape asked for, followed by the axes ``(seeds, batch)``.
+    Draws have the shape asked for, followed by the axes ``(seeds, batch)``. If the shape's first
+    axis is time, they are the same whether the steps are drawn together or one by one.
     """
 
-    def __init__(self, model: Weights, rng: int | np.random.Generator | None = 0) -> None:
+    def __init__(self, model: Seeded, rng: int | np.random.Generator | None = 0) -> None:
         self.seeds, self.dtype = model.seeds, model.dtype
-        if rng is None or isinstance(rng, np.random.Generator):
-            self._rng = np.random.default_rng(rng)
-            self._key: int | None = None
-        else:
-            self._key = whole_number("rng", rng, least=0)
+        is_seed = not (rng is None or isinstance(rng, np.random.Generator))
+        self._rng = whole_number("rng", rng, least=0) if is_seed else rng
         self._generators: list[np.random.Generator] = []
 
     @property
     def generators(self) -> list[np.random.Generator]:
         """One for each network. They are made on first use, since exact rules need none."""
         if not self._generators:
-            key = int(self._rng.integers(2**63)) if self._key is None else self._key
+            key = self._rng
+            if not isinstance(key, int):
+                key = int(np.random.default_rng(key).integers(2**63))
             self._generators = [np.random.default_rng([seed, key, 1]) for seed in self.seeds]
         return self._generators
 
@@ -50,8 +50,10 @@ class Noise:
 
     def signs(self, shape: Sequence[int], batch: int) -> Array:
         """Independent ±1, one from each random bit."""
-        count = math.prod(shape) * batch
-        words = np.array([g.bit_generator.random_raw(-(-count // 64)) for g in self.generators])
-        bits = np.unpackbits(words.view(np.uint8), axis=1, count=count)
-        bits = bits.reshape(len(words), -1, batch).swapaxes(0, 1).reshape(*shape, -1, batch)
-        return 2 * bits.astype(self.dtype) - 1
+        steps, count = math.prod(shape[:1]), math.prod(shape[1:]) * batch
+        words = [g.bit_generator.random_raw((steps, -(-count // 64))) for g in self.generators]
+        bits = np.unpackbits(np.array(words).view(np.uint8), axis=-1, count=count)
+        signs = bits.reshape(len(words), -1, batch).swapaxes(0, 1).astype(self.dtype, order="C")
+        signs *= 2
+        signs -= 1
+        return signs.reshape(*shape, -1, batch)

@@ -1,6 +1,7 @@
 """Optimisers. Each turns a gradient g into a direction d, and the update is θ ← θ − rate·d.
 
-An optimiser holds only its settings. What it remembers lives in a dict that starts empty.
+An optimiser holds only its settings. Its running means, the ``moments``, live in a dict that
+starts empty.
 """
 
 from abc import ABC, abstractmethod
@@ -16,8 +17,8 @@ class Optimizer(ABC):
     """Works entry by entry, so one call serves every parameter of every seed."""
 
     @abstractmethod
-    def direction(self, g: Array, memory: Named) -> Array:
-        """The direction for this gradient. Updates ``memory``."""
+    def direction(self, g: Array, moments: Named) -> Array:
+        """The direction for this gradient. Updates ``moments``."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -31,7 +32,7 @@ class Optimizer(ABC):
 class SGD(Optimizer):
     """d = g"""
 
-    def direction(self, g: Array, memory: Named) -> Array:
+    def direction(self, g: Array, moments: Named) -> Array:
         return g
 
 
@@ -41,9 +42,9 @@ class Momentum(Optimizer):
 
     momentum: float = 0.9
 
-    def direction(self, g: Array, memory: Named) -> Array:
-        memory["d"] = self.momentum * memory.get("d", 0) + g
-        return memory["d"]
+    def direction(self, g: Array, moments: Named) -> Array:
+        moments["d"] = self.momentum * moments.get("d", 0) + g
+        return moments["d"]
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class RMSprop(Optimizer):
     decay: float = 0.9
     epsilon: float = 1e-8
 
-    def direction(self, g: Array, memory: Named) -> Array:
-        v = memory["v"] = self.decay * memory.get("v", 0) + (1 - self.decay) * g * g
+    def direction(self, g: Array, moments: Named) -> Array:
+        v = moments["v"] = self.decay * moments.get("v", 0) + (1 - self.decay) * g * g
         return g / (np.sqrt(v) + self.epsilon)
 
 
@@ -69,11 +70,11 @@ class Adam(Optimizer):
     beta2: float = 0.999
     epsilon: float = 1e-8
 
-    def direction(self, g: Array, memory: Named) -> Array:
-        t = int(memory.get("t", 0)) + 1
-        m = self.beta1 * memory.get("m", 0) + (1 - self.beta1) * g
-        v = self.beta2 * memory.get("v", 0) + (1 - self.beta2) * g * g
-        memory.update(t=np.array(t), m=m, v=v)
+    def direction(self, g: Array, moments: Named) -> Array:
+        t = int(moments.get("t", 0)) + 1
+        m = self.beta1 * moments.get("m", 0) + (1 - self.beta1) * g
+        v = self.beta2 * moments.get("v", 0) + (1 - self.beta2) * g * g
+        moments.update(t=np.array(t), m=m, v=v)
         return (m / (1 - self.beta1**t)) / (np.sqrt(v / (1 - self.beta2**t)) + self.epsilon)
 
 

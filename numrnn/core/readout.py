@@ -1,127 +1,146 @@
 """The readout: logits z = W_out h + b_out from the top layer, and the loss on them.
 
-A model with a memory adds V_out σ, where σ is the summary of what it retrieved.
-"""
+A model with attention adds V_out σ, where σ is the summary of what it retrieved.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any
+Nothing here feeds back into the network, so a tape's steps are set side by side as one wide
+batch. Logits are ``(outputs, seeds, positions)``, where a position is one step of one sequence.
+``weights`` is ``(positions,)``: zero on padding, and one over the number of steps elsewhere.
+"""
 
 import numpy as np
 
-from numrnn.core.arrays import Array, Named, constant, join, outer_sum
-from numrnn.core.linear import Linear
-from numrnn.core.losses import LOSSES
-from numrnn.core.network import STEPS_PER_CHUNK, Cursor, Network
-from numrnn.core.noise import Noise
-from numrnn.core.step import Step
-from numrnn.tasks import Batch
+from numrnn.core.arrays import Array, Named, matvec, outer_sum, sigmoid, sigmoid_slope
+from numrnn.core.network import Network, Tape
 
-STEPS_PER_SCORE = 8  # scoring a few steps together saves NumPy calls
+RAREST = np.exp(-10)
+
+
+class SquaredError:
+    """y = σ(z), with ℓ the mean of (y − target)². Targets are ``(positions, outputs)``."""
+
+    def outputs(self, z: Array) -> Array:
+        return sigmoid(z)
+
+    def prior(self, targets: Array, outputs: int) -> Array:
+        """The logits that give each output its mean target."""
+        mean = np.clip(targets.mean(axis=0), RAREST, 1 - RAREST)
+        return np.log(mean / (1 - mean))
+
+    def __call__(self, z: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
+        """Each seed's weighted loss, and ∂loss/∂z."""
+        y = sigmoid(z)
+        error = y - targets.T.astype(z.dtype, order="C")[:, None]
+        dz = error * (weights * (2 / len(z)))
+        loss = np.vecdot(dz, error).sum(axis=0) / 2
+        dz *= sigmoid_slope(y)
+        return loss, dz
+
+
+class CrossEntropy:
+    """y = softmax(z), with ℓ = −ln y[target]. Targets are symbol ids, ``(positions,)``."""
+
+    def outputs(self, z: Array) -> Array:
+        y = np.exp(z - z.max(axis=0))
+        return y / y.sum(axis=0)
+
+    def prior(self, targets: Array, outputs: int) -> Array:
+        """The logits that give each symbol its frequency."""
+        return np.log(np.maximum(np.bincount(targets, minlength=outputs) / len(targets), RAREST))
+
+    def __call__(self, z: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
+        """Each seed's weighted loss, and ∂loss/∂z = y − onehot(target)."""
+        right = targets, slice(None), np.arange(len(targets))
+        z = z - z.max(axis=0)
+        exp_z = np.exp(z)
+        total = exp_z.sum(axis=0)
+        dz = exp_z * (weights / total)
+        dz[right] -= weights[:, None]
+        return np.vecdot(np.log(total) - z[right].T, weights), dz
+
+
+LOSSES: dict[str, SquaredError | CrossEntropy] = {
+    "mse": SquaredError(),
+    "cross-entropy": CrossEntropy(),
+}
 
 
 class Readout:
-    """Scores steps against their targets. It sums the loss and its own exact gradient.
+    """Scores tapes against their targets. It sums the loss and its own exact gradient.
 
-    With ``dropout``, scoring hides that share of h at random, and scales up the rest.
+    ``targets`` and ``weights`` begin with the axes ``(batch, time)``.
     """
 
-    def __init__(self, net: Network, noise: Noise | None = None, dropout: float = 0.0) -> None:
-        self.net, self.noise, self.dropout = net, noise, dropout
-        self.criterion = LOSSES[net.model.loss]
-        summary = {"summary": "memory.V"} if net.attention else {}
-        self.linear = Linear("z", ["out"], {"h": "W", **summary, "1": "b"})
-        self.linear.load(net.params, net.model.hidden, constants=["1"])
-        self._loss = np.zeros(net.seeds)  # float32 could not add up a long text
-        self._gradient = np.zeros_like(self.linear.matrix)
+    def __init__(self, net: Network, loss: str) -> None:
+        self.net, self.criterion = net, LOSSES[loss]
+        self.names = ["W_out", "memory.V_out"] if net.attention else ["W_out"]
+        blocks = [*(net.params[name] for name in self.names), net.params["b_out"][..., None]]
+        self.theta = np.concatenate(blocks, axis=-1)
+        self.total = np.zeros(net.seeds)
+        """Each seed's loss so far, in float64, since float32 could not add up a long text."""
+        self._gradient = np.zeros_like(self.theta)
 
     @property
     def loss(self) -> Array:
-        """Each seed's loss so far."""
-        return self._loss.astype(self.net.dtype)
+        """The same in the network's own precision."""
+        return self.total.astype(self.net.dtype)
 
-    def outputs(self, steps: Iterable[Step]) -> Iterator[Array]:
-        """The outputs y, in chunks ``(outputs, seeds, time, batch)`` of consecutive steps."""
-        remaining = (step.outputs for step in steps)
-        while chunk := list(islice(remaining, STEPS_PER_CHUNK)):
-            z, _ = self._logits(chunk)
-            yield self.criterion.outputs(z).reshape(*z.shape[:2], len(chunk), -1)
+    def logits(self, tape: Tape) -> Array:
+        """z, ``(outputs, seeds, time, batch)``."""
+        z = matvec(self.theta, self._input(tape))
+        return z.reshape(*z.shape[:2], len(tape), -1)
 
-    def score(self, steps: Sequence[Step], targets: Array, weights: Array) -> Array:
-        """Add these steps' loss, and return q = ∂ℓₜ/∂sₜ, ``(time, S, seeds, batch)``.
+    def outputs(self, tape: Tape) -> Array:
+        """y, in the same shape."""
+        return self.criterion.outputs(self.logits(tape))
 
-        ``targets`` and ``weights`` begin with the axes ``(batch, time)``. For a model with a
-        memory, q has further rows after the first S, which hold ∂ℓₜ/∂σₜ.
+    def add_loss(self, tape: Tape, targets: Array, weights: Array) -> None:
+        """Add these steps' loss, and nothing to the gradient."""
+        self._add_loss(self._input(tape), targets, weights)
+
+    def score(
+        self, tape: Tape, targets: Array, weights: Array, q: Array, kept: Array | None
+    ) -> None:
+        """Add these steps' loss, and write ∂ℓₜ/∂sₜ into ``q``, which came from ``zero_q``.
+
+        ``kept`` is dropout's factor on h, ``(time, hidden, seeds, batch)``.
         """
-        kept = self._kept(weights.size)
-        dz, v = self._add_loss(steps, targets, weights, kept)
-        adjoints = {"z": dz, "0": dz}
-        self.linear.pull(v, adjoints)
-        if kept is not None:
-            adjoints["h"] *= kept
+        net, n = self.net, self.net.wiring.hidden
+        v = self._input(tape, kept)
+        dz = self._add_loss(v, targets, weights)
         self._gradient += outer_sum(dz, v)
+        dv = matvec(self.theta[..., :-1].mT, dz)
+        dv = dv.reshape(-1, net.seeds, len(tape), len(weights)).transpose(2, 0, 1, 3)
+        q[net.top] = dv[:, :n] if kept is None else dv[:, :n] * kept
+        q[:, net.size :] = dv[:, n:]
 
-        def by_step(name: str) -> Array:
-            return (
-                adjoints[name].reshape(-1, self.net.seeds, *weights.T.shape).transpose(2, 0, 1, 3)
-            )
-
-        q = np.zeros((len(steps), *steps[0].state.shape), dz.dtype)
-        q[self.net.top] = by_step("h")
-        return join([q, by_step("summary")]) if self.net.attention else q
-
-    def scored(
-        self, steps: Iterator[Step], targets: Array, mask: Array, total: int = 1
-    ) -> Iterator[tuple[Step, Array]]:
-        """Each step with its q, keeping only a few at a time. The loss is divided by ``total``."""
-        for chunk, now in _chunks(steps, mask.shape[1]):
-            yield from zip(chunk, self.score(chunk, targets[:, now], mask[:, now] / total))
-
-    def summed_loss(self, batch: Batch, cursor: Cursor | None = None) -> Array:
-        """Run over ``batch``, and return each seed's loss so far, summed over steps."""
-        steps = self.net.run(batch.inputs, batch.lengths, cursor)
-        for chunk, now in _chunks(steps, batch.mask.shape[1]):
-            self._add_loss(chunk, batch.targets[:, now], batch.mask[:, now])
-        return self.loss
+    def zero_q(self, time: int, batch: int) -> Array:
+        """``(time, S, seeds, batch)``. With attention, there are further rows for ∂ℓₜ/∂σₜ."""
+        size = self.net.size + self.net.wiring.hidden * bool(self.net.attention)
+        return np.zeros((time, size, self.net.seeds, batch), self.net.dtype)
 
     def gradient(self) -> Named:
         """The gradient of the loss so far, for the readout's parameters."""
-        return self.linear.unpack(self._gradient)
-
-    def logits(self, step: Step) -> Array:
-        """One step's z, ``(outputs, seeds, batch)``."""
-        return self._logits([step.outputs])[0]
-
-    def _add_loss(
-        self, steps: Sequence[Step], targets: Array, weights: Array, kept: Array | None = None
-    ) -> tuple[Array, Any]:
-        """Add these steps' loss, and return ∂loss/∂z with the readout's input v."""
-        z, v = self._logits([step.outputs for step in steps], kept)
-        targets = targets.swapaxes(0, 1).reshape(-1, *targets.shape[2:])
-        loss, dz = self.criterion(z, targets, weights.T.astype(z.dtype).ravel())
-        self._loss += loss
-        return dz, v
-
-    def _kept(self, positions: int) -> Array | None:
-        if self.noise is None or not self.dropout:
-            return None
-        draws = self.noise.uniform([self.net.model.hidden], positions)
-        return (draws >= self.dropout) * self.net.dtype.type(1 / (1 - self.dropout))
-
-    def _logits(self, outputs: list[list[Array]], kept: Array | None = None) -> tuple[Array, Any]:
-        # Steps side by side are just a wider batch, which takes one product.
-        values = {
-            name: np.concatenate(series, axis=-1)
-            for name, series in zip(self.linear.sources, zip(*outputs))
+        n = self.net.wiring.hidden
+        grads = {
+            name: self._gradient[..., k * n : (k + 1) * n] for k, name in enumerate(self.names)
         }
+        return grads | {"b_out": self._gradient[..., -1]}
+
+    def _add_loss(self, v: Array, targets: Array, weights: Array) -> Array:
+        """Add the loss at the readout's input v, and return ∂loss/∂z."""
+        targets = targets.swapaxes(0, 1).reshape(-1, *targets.shape[2:])
+        weights = weights.T.astype(v.dtype, order="C").ravel()
+        loss, dz = self.criterion(matvec(self.theta, v), targets, weights)
+        self.total += loss
+        return dz
+
+    def _input(self, tape: Tape, kept: Array | None = None) -> Array:
+        """v = [h; 1], or [h; σ; 1], with the steps side by side."""
+        time, n, seeds, batch = tape.seen[0].shape
+        v = np.empty((self.theta.shape[-1], seeds, time, batch), self.net.dtype)
+        v[-1] = 1
+        for k, seen in enumerate(tape.seen):
+            v[k * n : (k + 1) * n] = seen.transpose(1, 2, 0, 3)
         if kept is not None:
-            values["h"] *= kept
-        values["1"] = constant(1, (1, *values["h"].shape[1:]), self.net.dtype)
-        v = self.linear.forward(values)
-        return values["z"], v
-
-
-def _chunks(steps: Iterator[Step], time: int) -> Iterator[tuple[list[Step], slice]]:
-    """A few steps at a time, with their place on the time axis."""
-    for start in range(0, time, STEPS_PER_SCORE):
-        yield list(islice(steps, STEPS_PER_SCORE)), slice(start, start + STEPS_PER_SCORE)
+            v[:n] *= kept.transpose(1, 2, 0, 3)
+        return v.reshape(len(v), seeds, -1)

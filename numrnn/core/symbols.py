@@ -1,52 +1,37 @@
 """Inputs from a large alphabet, for which Wx is a column of W to look up and not a product."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from numrnn.core.arrays import Array, join, matvec, outer_sum
+from numrnn.core.arrays import Array, matvec, outer_sum, side_by_side
+from numrnn.core.stages import Linear, Stage, Values
 
 MOST_ONE_HOT = 128
 """Up to this many symbols, the product with a one-hot vector is the faster way."""
 
 
-class Symbols(NamedTuple):
-    """The vector [onehot(ids); rest], which is never written out."""
+class Lookup(Stage):
+    """Adds Wx to the result of a linear map that has left it out."""
 
-    ids: Array  # (batch,)
-    size: int
-    rest: Array  # (features, seeds, batch), perhaps with no features
+    reads = writes = ()
 
-    def times(self, matrix: Array) -> Array:
-        """``matvec(matrix, self)``."""
-        z = matvec(matrix[..., self.size :], self.rest)
-        z += matrix.take(self.ids, axis=2).swapaxes(0, 1)
-        return z
+    def __init__(self, linear: Linear) -> None:
+        self.linear = linear
 
-    def add_outer_sum(self, delta: Array, total: Array) -> None:
-        """``total += outer_sum(delta, self)``."""
-        total[..., self.size :] += outer_sum(delta, self.rest)
-        order = np.argsort(self.ids)
-        used, starts = np.unique(self.ids[order], return_index=True)
-        total[..., used] += np.add.reduceat(delta[..., order], starts, axis=-1).swapaxes(0, 1)
+    def forward(self, values: Values) -> Iterator[None]:
+        W = values.of_map(self.linear)[0][..., : self.linear.looked_up]
+        for x, z in zip(values.given, values[self.linear.writes]):
+            z += W.take(x, axis=2).swapaxes(0, 1) if x.ndim == 1 else matvec(W, x)
+            yield
 
 
-def written_out(v: Array | Symbols) -> Array:
-    """``v`` as a plain array."""
-    if not isinstance(v, Symbols):
-        return v
-    one_hot = np.zeros((v.size, *v.rest.shape[1:]), v.rest.dtype)
-    one_hot[v.ids, :, range(len(v.ids))] = 1
-    return join([one_hot, v.rest])
-
-
-def add_outer_sums(total: Array, deltas: tuple[Array, ...], vs: tuple[Any, ...]) -> None:
-    """``total += Σₜ outer_sum(δₜ, vₜ)``. Steps side by side are one wide batch, and one product."""
-    delta = np.concatenate(deltas, axis=-1)
-    if symbols := [v for v in vs if isinstance(v, Symbols)]:
-        ids, sizes, rests = zip(*symbols)
-        Symbols(np.concatenate(ids), sizes[0], np.concatenate(rests, axis=-1)).add_outer_sum(
-            delta, total
-        )
-    else:
-        total += outer_sum(delta, np.concatenate(vs, axis=-1))
+def add_input_gradient(total: Array, delta: Array, x: Array) -> None:
+    """``total += outer_sum(delta, x)``, where x may be ids ``(time, batch)``."""
+    if x.ndim > 2:
+        total += outer_sum(delta, x)
+        return
+    delta, x = side_by_side(delta), x.ravel()
+    order = np.argsort(x)
+    used, starts = np.unique(x[order], return_index=True)
+    total[..., used] += np.add.reduceat(delta[..., order], starts, axis=-1).swapaxes(0, 1)

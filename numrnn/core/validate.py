@@ -1,15 +1,18 @@
-"""A dry run that explains the slips people make in a new cell's names and shapes."""
+"""Dry runs that explain the slips people make in a new cell's names and shapes."""
+
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from numrnn.core.arrays import Named
+from numrnn.core.arrays import Array
 from numrnn.core.cell import Cell
-from numrnn.core.layer import Layer
-from numrnn.core.stages import Elementwise
+from numrnn.core.stages import SLOPES, Elementwise, Partials
+
+DRY_UNITS, DRY_ENTRIES = 1000, 500  # enough for any random choice to show
 
 
 def validate(cell: Cell) -> None:
-    """Raise ValueError if ``cell`` is not put together properly. Values are not checked."""
+    """Raise ValueError if what ``cell`` declares is not put together properly."""
     name = type(cell).__name__
     for field in ("gates", "states", "vectors", "open_gates", "derived"):
         if isinstance(getattr(cell, field), str):
@@ -20,49 +23,64 @@ def validate(cell: Cell) -> None:
         )
     if "out" in cell.gates:
         raise ValueError(f"{name} cannot call a gate 'out', since W_out is the readout. Use 'o'.")
-
-    layer = Layer(cell)
-    layer.load(
-        {key: np.full((1, *shape), 0.5) for key, shape in layer.shapes(1, 2).items()}, 2, ["1"]
-    )
-    shapes = {state: (cell.size(state, 0) or 2, 1, 3) for state in cell.states}
-    values: Named = {state: np.full(shape, 0.5) for state, shape in shapes.items()}
-    values["x"] = values["1"] = np.ones((1, 1, 3))
-    differentiated: set[str] = set()
-    for stage in layer.stages:
-        if isinstance(stage, Elementwise):
-            differentiated |= _validate_function(f"{name}.{stage.function.__name__}", stage, values)
-        stage.forward(values)
-    for new in (f"{state}'" for state in cell.states):
-        if np.shape(values.get(new, 0)) != shapes[new[:-1]]:
+    for gate, squashing in cell.squashings.items():
+        if not any(squashing is known for known in SLOPES):
             raise ValueError(
-                f'{name}.step must return the new state "{new}", with one entry per unit.'
+                f"{name}.gates[{gate!r}] must be nr.cells.sigmoid or nr.cells.tanh. For any other "
+                f"function, take a_{gate} in step and squash it there."
             )
-        if isinstance(layer.stages[-1], Elementwise) and new not in differentiated:
-            raise ValueError(f'{name}.step gives no derivatives for the new state "{new}".')
+        if gate in ("x", *cell.states, *cell.vectors):
+            raise ValueError(f"{name} has both a gate and a variable called {gate!r}. Rename one.")
 
 
-def _validate_function(name: str, stage: Elementwise, values: Named) -> set[str]:
-    """The variables whose derivatives the function gives."""
-    available = [key for key in values if key.isidentifier() and key != "x"]
+def dry_run(
+    cell: Cell, stage: Elementwise, known: Mapping[str, int], gates: Collection[str]
+) -> tuple[list[str], Partials, bool]:
+    """Call a stage's function on made-up arguments. Returns the names of the results that have an
+    entry per unit, its partials, and whether a second call gives the same results.
+
+    ``known`` has the size of each earlier variable, and ``gates`` are those that could be squashed.
+    """
+    name = f"{type(cell).__name__}.{stage.function.__name__}"
+    available = [
+        key for key in dict.fromkeys([*known, *gates]) if key.isidentifier() and key != "x"
+    ]
     for argument in stage.reads:
-        if argument not in values or argument == "x":
+        if argument not in known or argument == "x":
             raise ValueError(
                 f"{name} takes {argument!r}, but can take only: {', '.join(available)}."
             )
-    result = stage.function(*(values[argument] for argument in stage.reads))
-    if not (
-        isinstance(result, tuple)
-        and len(result) == 2
-        and isinstance(result[0], dict)
-        and callable(result[1])
-    ):
-        raise ValueError(
-            f"{name} must return a dict of values and a function that gives the derivatives."
-        )
+    if not stage.reads:
+        raise ValueError(f"{name} takes nothing. Choose from: {', '.join(available)}.")
+    sizes = [min(known[x], DRY_UNITS) for x in stage.reads]
+    size = sizes[0]
+    strings = 2 + DRY_ENTRIES // size
+    with np.errstate(all="ignore"):
+        result, again = (stage.function(*_made_up(sizes, strings)) for _ in range(2))
+        if not (
+            isinstance(result, tuple)
+            and len(result) == 2
+            and isinstance(result[0], dict)
+            and callable(result[1])
+        ):
+            raise ValueError(
+                f"{name} must return a dict of values and a function that gives the derivatives."
+            )
+        results, partials = result[0], result[1]()
+    repeats = all(np.array_equal(results[y], again[0][y], equal_nan=True) for y in results)
+    if stage.function != cell.saturation:  # which may differentiate by any earlier variable
+        _check_order(name, [*stage.reads], partials)
+    per_unit = [y for y in results if np.shape(results[y]) == (size, 1, strings)]
+    return per_unit, partials, repeats
 
-    known = list(stage.reads)
-    derivatives = result[1]()
+
+def _made_up(sizes: list[int], strings: int) -> list[Array]:
+    """Arguments between 0 and 1, no two alike, so that a random choice between them shows."""
+    rng = np.random.default_rng(0)
+    return [rng.random((size, 1, strings)) for size in sizes]
+
+
+def _check_order(name: str, known: list[str], derivatives: Partials) -> None:
     for y, partials in derivatives.items():
         if y in known:
             raise ValueError(f'{name} gives derivatives of its argument "{y}". Is "{y}\'" meant?')
@@ -73,4 +91,3 @@ def _validate_function(name: str, stage: Elementwise, values: Named) -> set[str]
                     f"earlier entry of the derivatives. Those are: {', '.join(known)}."
                 )
         known.append(y)
-    return set(derivatives)

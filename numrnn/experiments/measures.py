@@ -11,7 +11,7 @@ from numrnn.model.preconditions import language_of, task_of
 from numrnn.rules import DTP
 from numrnn.tasks import AnBn, Corpus, Dyck
 from numrnn.training import Run, accuracy, bits_per_character, correct, reach
-from numrnn.training.evaluation import REACH_LIMIT, accepted
+from numrnn.training.evaluation import REACH_LIMIT, accepted, deep_reach
 
 LENGTH_BINS = np.arange(50, 161, 22)
 TRACED_N = 20
@@ -110,7 +110,7 @@ def forever(run: Run, share: float) -> dict[str, Any]:
 def drift(run: Run, share: float) -> dict[str, Any]:
     """The predicted and the measured first depth that fails. Beyond the search, it is infinite."""
     limit = max(60, int(share * DRIFT_LIMIT))
-    reached = reach(run.model, limit)
+    reached = deep_reach(run.model, limit)
     return {
         "predicted": [diagnose(one, search=False).predicted or np.inf for one in run.model],
         "measured": np.where(reached < limit, reached + 1, np.inf),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from numrnn.cells import GRU, LSTM, Cell, sigmoid, sigmoid_slope, tanh, tanh_slope
+from numrnn.cells.penalties import held
 from numrnn.core.arrays import Array
 from numrnn.core.stages import Partials, Result
 
@@ -51,4 +52,4 @@ class SaturatedGRU(GRU):
     def saturation(z: Array, n: Array) -> Result:
         dz, dn = sigmoid_slope(z), tanh_slope(n)
         partials = {"a_z": 8 * (1 - 2 * z) * dz, "a_n": -2 * (1 - z) * n * dn}
-        return {"penalty": 8 * dz + (1 - z) * dn}, lambda: {"penalty": partials}
+        return {"penalty": 8 * dz + held(1 - z) * dn}, lambda: {"penalty": partials}

@@ -11,7 +11,7 @@ into a summary σ::
 Then ĥ and σ combine into the new h, which may be stored, and the readout sees both h and σ.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -19,8 +19,8 @@ from typing import NamedTuple
 import numpy as np
 
 from numrnn._support.arguments import choose, options_of, resolve, whole_number, with_options
-from numrnn.core.activations import tanh, tanh_slope
-from numrnn.core.arrays import Array, Named, matvec, outer_sum
+from numrnn.core.arrays import Array, Named, matvec, outer_sum, tanh, tanh_slope
+from numrnn.core.network import Cursor, Tape
 
 FORMS = ("gated", "sum", "mean")
 LARGEST_SCORER = 32
@@ -84,6 +84,7 @@ class Bank(NamedTuple):
 class Recall(NamedTuple):
     """What one step retrieved."""
 
+    h_cell: Array
     h: Array
     summary: Array
     weights: Array  # the aᵢ, (memories, seeds, batch)
@@ -99,6 +100,24 @@ class Attention:
         self.memory = memory
         self.A, self.B, self.w = params["memory.A"], params["memory.B"], params["memory.w"]
         self.gamma = params["memory.gamma"].T[..., None] if memory.form == "gated" else None
+
+    def numbers_per_step(self) -> int:
+        """How much a step of one sequence keeps for the backward sweep."""
+        scorer, hidden = self.A.shape[1:]
+        return (
+            self.memory.capacity * (scorer + (hidden + scorer) // self.memory.every + 3)
+            + 5 * hidden
+        )
+
+    def forward(self, tape: Tape, cursor: Cursor) -> Iterator[None]:
+        """At each step, replace the top layer's h by its combination with what is retrieved."""
+        hs = tape.state[tape.net.top]
+        tape.seen.append(summaries := np.empty_like(hs))
+        for h, summary in zip(hs, summaries):
+            recall, cursor.bank = self.recall(cursor.bank or self.empty(h), h.copy())
+            h[...], summary[...] = recall.h, recall.summary
+            tape.recalls.append(recall)
+            yield
 
     def empty(self, h: Array) -> Bank:
         """The bank before the first step, for states shaped like ``h``."""
@@ -130,10 +149,10 @@ class Attention:
         steps = bank.steps + 1
         oldest = bank.steps // every + 1 - len(bank.m)
         if steps % every:
-            return Recall(h, summary, a, oldest, None, pull), bank._replace(steps=steps)
+            return Recall(h_cell, h, summary, a, oldest, None, pull), bank._replace(steps=steps)
         m = np.concatenate([bank.m, h[None]])[-capacity:]
         keys = np.concatenate([bank.keys, matvec(self.A, h)[None]])[-capacity:]
-        return Recall(h, summary, a, oldest, steps // every, pull), Bank(m, keys, steps)
+        return Recall(h_cell, h, summary, a, oldest, steps // every, pull), Bank(m, keys, steps)
 
     def pull_key(self, m: Array, key_bar: Array, grads: Named) -> Array:
         """The adjoint of a memory through its key A m."""

@@ -8,45 +8,48 @@ from numpy.typing import ArrayLike
 
 from numrnn._support.limits import check_fits
 from numrnn.core.arrays import Array, Named, by_sequence
-from numrnn.core.network import Cursor, Network
+from numrnn.core.chain import Step
+from numrnn.core.network import Cursor, Tape
 from numrnn.core.readout import Readout
-from numrnn.core.step import Step
-from numrnn.model.initialization import kind_of
 from numrnn.model.preconditions import check_width, language_of, task_of
 from numrnn.model.weights import Weights
-from numrnn.tasks.batch import check_unmasked, rectangular
+from numrnn.tasks.batch import Batch, check_unmasked, rectangular
 
 
 def predict(model: Weights, given: str | ArrayLike) -> Array:
     inputs, is_batch = as_inputs(model, given)
     _check_room(model, inputs, 3 * model.outputs)
-    net = Network(model, inputs.shape[1])
-    y = np.concatenate(list(Readout(net).outputs(net.run(inputs))), axis=2)
+    net = model.network(inputs.shape[1])
+    y = np.concatenate([*map(Readout(net, model.loss).outputs, net.run(inputs))], axis=2)
     return _for_users(model, y.transpose(1, 3, 2, 0), is_batch)
 
 
 def trace(model: Weights, given: str | ArrayLike) -> Named:
     inputs, is_batch = as_inputs(model, given)
-    net = Network(model, inputs.shape[1])
-    _check_room(model, inputs, 2 * net.size + 4 * sum(rows for rows, _ in net.map_shapes))
-    not_shown = {"x", "1", *model.cell.states, *model.cell.vectors}
-    values: Named = {}
-    series: Named = {}
-    for t, _ in enumerate(net.run(inputs, trace=values)):
-        if t == 0:
-            names = [name for name in values if kind_of(name) not in not_shown and "[" not in name]
-            series = {
-                name: np.empty((inputs.shape[1], *values[name].shape), model.dtype)
-                for name in names
-            }
-        for name, array in series.items():
-            array[t] = values[name]
+    net = model.network(inputs.shape[1], keeps_all=True)
+    _check_room(model, inputs, 3 * net.wiring.tape_height)
+    pieces = [_by_name(tape) for tape in net.run(inputs)]
     shown = {
-        n.rstrip("'"): _for_users(model, a.transpose(2, 3, 0, 1), is_batch)
-        for n, a in series.items()
+        name: _for_users(
+            model, np.concatenate([each[name] for each in pieces]).transpose(2, 3, 0, 1), is_batch
+        )
+        for name in pieces[0]
     }
     top = model.prefixes[-1]
     return shown | {name.removeprefix(top): a for name, a in shown.items() if name.startswith(top)}
+
+
+def _by_name(tape: Tape) -> Named:
+    """What each step computed. A new state goes by its plain name."""
+    cell, found = tape.net.wiring.cell, {}
+    for layer, values in zip(tape.net.wiring.layers, tape.layers()):
+        for name in layer.known:
+            if name not in ("x", *cell.states, *cell.vectors):
+                found[layer.prefix + name.rstrip("'")] = values[name]
+    if tape.recalls:
+        found[f"{layer.prefix}h_cell"] = np.array([recall.h_cell for recall in tape.recalls])
+        found["summary"] = tape.seen[1]
+    return found
 
 
 def accepts(model: Weights, word: str) -> bool | Array:
@@ -75,11 +78,11 @@ def stream(
 
     Gives the same in shorter pieces, each with its outputs ``(outputs, seeds, time, batch)``.
     """
-    net, cursor = Network(model, steps), Cursor()
-    readout = Readout(net)
+    net, cursor = model.network(steps), Cursor()
+    readout = Readout(net, model.loss)
     for ids, real, targets in pieces:
         start = 0
-        for y in readout.outputs(net.run(ids, cursor=cursor)):
+        for y in map(readout.outputs, net.run(ids, cursor=cursor)):
             now = slice(start, start := start + y.shape[2])
             yield ids[:, now], real[:, now], targets[:, now], y
 
@@ -92,6 +95,8 @@ def step(model: Weights, x: str | ArrayLike, state: ArrayLike | None) -> Array:
 
 def jacobians(model: Weights, x: str | ArrayLike, state: ArrayLike | None) -> tuple[Array, Named]:
     taken = one_step(model, x, state)
+    numbers = taken.net.size * sum(theta.size for theta in taken.net.thetas.values())
+    check_fits(2 * numbers * model.dtype.itemsize, "F = ∂s′/∂θ", "Use fewer units or seeds.")
     J, Ds = taken.dense()
     # F[k, (i, j)] = D[k, i]·v[j] for each linear map
     F = taken.net.unpack([np.einsum("kisb,jsb->ksij", D, v) for D, v in zip(Ds, taken.inputs)])
@@ -131,7 +136,7 @@ def one_step(model: Weights, x: Any, state: ArrayLike | None) -> Step:
         x = alphabet.index(x)
     check_unmasked("input or state", [x, state])
     inputs, is_batch = as_inputs(model, [x] if np.ndim(x) == 0 else np.asarray([x], float))
-    net = Network(model)
+    net = model.network()
     s = net.start(1)
     if is_batch or (
         state is not None and np.shape(state) not in [(net.size,), (net.seeds, net.size)]
@@ -141,7 +146,8 @@ def one_step(model: Weights, x: Any, state: ArrayLike | None) -> Step:
         if not np.isfinite(np.asarray(state, float)).all():
             raise ValueError("The state holds NaN or infinity. Leave it out to start afresh.")
         s[..., 0].T[...] = state
-    return net.step(net.encode(inputs)[0], s)
+    [tape] = net.run(inputs, cursor=Cursor(s))
+    return Step(tape, 0)
 
 
 def _check_room(model: Weights, inputs: Array, numbers_per_step: int) -> None:
@@ -154,3 +160,13 @@ def _check_room(model: Weights, inputs: Array, numbers_per_step: int) -> None:
 def _for_users(model: Weights, result: Array, is_batch: bool) -> Array:
     """From ``(seeds, batch, time, features)``, drop the axes that the user did not ask for."""
     return model.unstack(np.ascontiguousarray(result if is_batch else result[:, 0]))
+
+
+def summed_loss(model: Weights, batch: Batch, cursor: Cursor | None = None) -> Array:
+    """Each seed's loss over the real steps of ``batch``, summed in float64, ``(seeds,)``."""
+    net, first = model.network(batch.inputs.shape[1]), 0
+    readout = Readout(net, model.loss)
+    for tape in net.run(batch.inputs, batch.lengths, cursor):
+        now = slice(first, first := first + len(tape))
+        readout.add_loss(tape, batch.targets[:, now], batch.mask[:, now])
+    return readout.total

@@ -1,13 +1,14 @@
 """A model's parameters: their names, their shapes and their first values."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from numrnn._support.arguments import choose, real_number
 from numrnn.cells import Cell
 from numrnn.core.arrays import Named
-from numrnn.core.layer import Layer
+from numrnn.core.wiring import Wiring
 from numrnn.memory import Memory
 
 RETRIEVAL_WEIGHTS = ("gamma", "V_out")
@@ -41,17 +42,15 @@ def layer_prefixes(layers: int) -> list[str]:
     return [f"layer{k + 1}." for k in range(layers)] if layers > 1 else [""]
 
 
-def param_shapes(
-    cell: Cell, inputs: int, hidden: int, outputs: int, layers: int, memory: Memory | None
-) -> dict[str, tuple[int, ...]]:
+def wire(cell: Cell, inputs: int, hidden: int, layers: int, steps: int = 0, **how: Any) -> Wiring:
+    """The wiring of these layers, in which any stack is deep enough for a run of ``steps``."""
+    return Wiring(cell, inputs, hidden, layer_prefixes(layers), cell.depths(steps), **how)
+
+
+def param_shapes(wiring: Wiring, outputs: int, memory: Memory | None) -> dict[str, tuple[int, ...]]:
     """Those of one network: each layer's, then the readout's, then the memory's."""
-    shapes = {
-        prefix + name: shape
-        for k, prefix in enumerate(layer_prefixes(layers))
-        for name, shape in Layer(cell).shapes(hidden if k else inputs, hidden).items()
-    }
-    shapes |= {"W_out": (outputs, hidden), "b_out": (outputs,)}
-    return shapes | (memory.shapes(hidden, outputs) if memory else {})
+    shapes = wiring.shapes | {"W_out": (outputs, wiring.hidden), "b_out": (outputs,)}
+    return shapes | (memory.shapes(wiring.hidden, outputs) if memory else {})
 
 
 def initial_params(

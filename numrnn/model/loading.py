@@ -11,7 +11,7 @@ from numrnn.cells import Cell, cell_name, get_cell
 from numrnn.core.arrays import Named
 from numrnn.memory import get_memory
 from numrnn.model.behaviour import change_since
-from numrnn.model.initialization import param_shapes
+from numrnn.model.initialization import param_shapes, wire
 from numrnn.model.model import Model
 from numrnn.model.storage import SIZES, TRAINING, read_archive
 from numrnn.tasks import CountedLanguage, Task, Text, generated_task, get_task, task_name
@@ -37,8 +37,11 @@ def load(
         model = Model(
             cell,
             task=_task_in(header) if task is None else _as_saved(header, get_task(task)),
-            **{name: header[name] for name in (*SIZES, "loss", "memory", "dtype", "seed", "seeds")},
+            **{name: header[name] for name in (*SIZES, "loss", "memory", "dtype", "seed")},
+            seeds=None if header["seeds"] is None else len(header["seeds"]),
         )
+        if model.is_ensemble:  # copies of one network share a seed, which Model would refuse
+            model.seeds = tuple(whole_number("Each seed", k, least=0) for k in header["seeds"])
         if cell_name(model.cell) != header["cell"] or header["alphabet"] not in (
             None,
             model.alphabet,
@@ -65,7 +68,7 @@ def load(
 def _check_shapes(header: Mapping[str, Any], cell: Cell, params: Named) -> None:
     """Before any model is built, so that a header cannot ask for more than the file holds."""
     inputs, hidden, outputs, layers = (limited(name, header[name]) for name in SIZES)
-    shapes = param_shapes(cell, inputs, hidden, outputs, layers, get_memory(header["memory"]))
+    shapes = param_shapes(wire(cell, inputs, hidden, layers), outputs, get_memory(header["memory"]))
     seeds = () if header["seeds"] is None else (len(header["seeds"]),)
     found = {name: p.shape for name, p in params.items() if p.dtype.kind == "f"}
     if found != {name: (*seeds, *shape) for name, shape in shapes.items()}:

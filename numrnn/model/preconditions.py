@@ -2,7 +2,7 @@
 
 from numrnn.core.arrays import Array
 from numrnn.model.weights import Self, Weights
-from numrnn.tasks import Language, Task, Text
+from numrnn.tasks import Batch, Language, Task, Text
 
 
 def check_model(model: object) -> None:
@@ -79,3 +79,16 @@ def check_width(name: str, sequences: Array, width: int) -> None:
             f"The ids of the {name} run from {sequences.min()} to {sequences.max()}, "
             f"but the model takes 0 to {width - 1}."
         )
+
+
+def check_batch(model: Weights, batch: Batch) -> None:
+    """Raise an error that says why ``batch`` does not fit ``model``, if it does not."""
+    if not isinstance(batch, Batch):
+        raise TypeError("Give an nr.Batch(inputs, targets), or make one with task.batch(words).")
+    if (batch.targets.ndim == 3) != (model.loss == "mse"):
+        raise ValueError(
+            f"Targets of shape {batch.targets.shape} do not fit the loss {model.loss!r}: "
+            "'mse' takes (batch, time, outputs), and 'cross-entropy' takes ids (batch, time)."
+        )
+    check_width("inputs", batch.inputs, model.inputs)
+    check_targets(model, batch.targets)

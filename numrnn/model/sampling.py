@@ -6,7 +6,7 @@ import numpy as np
 
 from numrnn._support.arguments import real_number
 from numrnn._support.limits import limited
-from numrnn.core.network import Cursor, Network
+from numrnn.core.network import Cursor
 from numrnn.core.readout import Readout
 from numrnn.model.preconditions import text_of
 from numrnn.model.weights import Weights
@@ -24,11 +24,11 @@ def sample(
     lead = prompt or next(symbol for symbol in "\n " + text.alphabet if symbol in text.alphabet)
     ids, _ = text.encode([lead])
 
-    net, cursor, written = Network(model), Cursor(), []
-    readout = Readout(net)
+    net, cursor, written = model.network(), Cursor(), []
+    readout = Readout(net, model.loss)
     for _ in range(limited("length", length, least=0)):
         [last] = deque(net.run(ids, cursor=cursor), maxlen=1)
-        z = readout.logits(last).ravel()
+        z = readout.logits(last)[:, 0, -1, 0]
         # The largest of z/T plus Gumbel noise is a draw from softmax(z/T). Multiplying through
         # by T leaves nothing to overflow, and makes T = 0 pick the likeliest.
         ids = np.array([[np.argmax(z + temperature * rng.gumbel(size=len(z)))]])

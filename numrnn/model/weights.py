@@ -15,10 +15,10 @@ from numrnn._support.arguments import choose, whole_number
 from numrnn._support.limits import check_fits, limited
 from numrnn.cells import Cell, cell_name, get_cell
 from numrnn.core.arrays import Array, Named
-from numrnn.core.losses import LOSSES
-from numrnn.core.validate import validate
-from numrnn.memory import Memory, get_memory
-from numrnn.model.initialization import GateBias, initial_params, layer_prefixes, param_shapes
+from numrnn.core.network import Network
+from numrnn.core.readout import LOSSES
+from numrnn.memory import Attention, Memory, get_memory
+from numrnn.model.initialization import GateBias, initial_params, layer_prefixes, param_shapes, wire
 from numrnn.tasks import Task, get_task, task_name
 from numrnn.tasks.batch import check_unmasked
 
@@ -46,7 +46,6 @@ class Weights:
         input_scale: float = 1.0,
     ) -> None:
         self.cell = get_cell(cell)
-        validate(self.cell)
         self.task = None if task is None else get_task(task)
         if self.task is not None:
             size = len(self.task.alphabet)
@@ -72,8 +71,8 @@ class Weights:
 
         self.prefixes = layer_prefixes(self.layers)
         """What each layer's parameter names begin with."""
-        sizes = self.inputs, self.hidden, self.outputs, self.layers
-        self.shapes = param_shapes(self.cell, *sizes, self.memory)
+        self.wiring = wire(self.cell, self.inputs, self.hidden, self.layers)
+        self.shapes = param_shapes(self.wiring, self.outputs, self.memory)
         """The shape of each parameter of one network."""
         self.cell_params = list(self.shapes)[: list(self.shapes).index("W_out")]
         """The names of the recurrent layers' parameters."""
@@ -137,6 +136,20 @@ class Weights:
             f"outputs={self.outputs}, layers={self.layers}{task}{memory}, "
             f"dtype={self.dtype.name!r}, {seeds})"
         )
+
+    def network(self, steps: int = 0, **how: Any) -> Network:
+        """The layers with the weights as they are now, ready to run for ``steps``.
+
+        ``how`` has any options of :class:`Wiring`.
+        """
+        wiring, params = self.wiring, self.stacked_params()
+        if (
+            how
+            or wiring.cell is not self.cell
+            or (wiring.depths and wiring.depths != self.cell.depths(steps))
+        ):
+            wiring = wire(self.cell, self.inputs, self.hidden, self.layers, steps, **how)
+        return Network(wiring, params, Attention(self.memory, params) if self.memory else None)
 
     def stacked_params(self) -> Named:
         """Views of the parameters, checked, and with an axis of seeds even for one network."""

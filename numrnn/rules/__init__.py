@@ -6,13 +6,13 @@ import numpy as np
 
 from numrnn._support.arguments import resolve, spell
 from numrnn.core.arrays import Named
+from numrnn.core.chain import GradientSum
 from numrnn.core.noise import Noise
 from numrnn.model import Model
 from numrnn.model.preconditions import check_model
-from numrnn.rules.base import Rule
+from numrnn.rules.base import Episode, Rule
 from numrnn.rules.bptt import BPTT
 from numrnn.rules.dtp import DTP
-from numrnn.rules.episode import Episode, GradientSum
 from numrnn.rules.kf_rtrl import KFRTRL
 from numrnn.rules.online import OnlineRule
 from numrnn.rules.rtrl import RTRL
@@ -75,7 +75,7 @@ def gradient(
     True
     """
     check_model(model)
-    episode = Episode(model, batch, rng if isinstance(rng, Noise) else Noise(model, rng))
+    episode = Episode(model, batch, rng)
     with np.errstate(over="ignore", invalid="ignore"):
         grads = get_rule(rule).gradient(episode)
     if not np.isfinite(episode.readout.loss).all():

@@ -1,11 +1,97 @@
-"""What a learning rule is."""
+"""What a learning rule is, and what it is given: one pass of a model over a batch."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
-from numrnn.core.arrays import Named
+import numpy as np
+
+from numrnn._support.limits import check_fits
+from numrnn.core.arrays import Array, Named
+from numrnn.core.chain import GradientSum, Step
+from numrnn.core.network import Cursor, Network, Tape
+from numrnn.core.noise import Noise
+from numrnn.core.readout import Readout
 from numrnn.model import Model
-from numrnn.rules.episode import Episode
+from numrnn.model.preconditions import check_batch
+from numrnn.tasks import Batch
+
+
+class Episode:
+    """Runs ``model`` over ``batch`` once, carrying on from ``cursor`` if one is given.
+
+    A rule reads it with ``unroll`` or with ``scored_steps``, and builds up ``sum``. In both,
+    q = ∂ℓₜ/∂sₜ is the derivative through the readout alone, and is zero on padding. With
+    ``dropout``, that share of h is hidden from the readout at random, and the rest is scaled up.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        batch: Batch,
+        noise: Noise | int | np.random.Generator | None = 0,
+        cursor: Cursor | None = None,
+        dropout: float = 0.0,
+    ) -> None:
+        check_batch(model, batch)
+        self.model, self.batch, self.dropout, self._noise = model, batch, dropout, noise
+        self.cursor = cursor or Cursor()
+        self.net = self.network()
+        self.readout = Readout(self.net, model.loss)
+        self.sum = GradientSum(self.net, *batch.mask.shape)
+        self.counted = batch.mask
+        """``(batch, time)``: the steps whose loss counts."""
+
+    @cached_property
+    def noise(self) -> Noise:
+        """Random numbers, for a rule that needs them."""
+        return self._noise if isinstance(self._noise, Noise) else Noise(self.model, self._noise)
+
+    @property
+    def count(self) -> int:
+        """The number of steps that the loss is the mean of."""
+        return int(np.count_nonzero(self.counted))
+
+    def network(self) -> Network:
+        """A run that is carried on keeps the stack that it started with."""
+        return self.model.network(self.batch.inputs.shape[1] if self.cursor.steps == 0 else 0)
+
+    def tapes(self, keep: bool) -> Iterator[Tape]:
+        """The steps as they are taken, a few to a tape."""
+        return self.net.run(self.batch.inputs, self.batch.lengths, self.cursor, keep)
+
+    def unroll(self) -> tuple[list[Step], Array]:
+        """Every step, and q ``(time, S, seeds, batch)``."""
+        return [step for steps, _ in self.kept for step in steps], self._q
+
+    @cached_property
+    def kept(self) -> list[tuple[Step, Array]]:
+        """All of ``scored_steps``, for a rule that will sweep back over them."""
+        batch, time = self.counted.shape
+        remedy = "Use a smaller batch, or fewer steps, units or seeds."
+        check_fits(self.net.sweep_bytes(batch, time), "Keeping every step", remedy)
+        self._q = self.readout.zero_q(time, batch)
+        return list(self._score(self._q))
+
+    def scored_steps(self) -> Iterator[tuple[Step, Array]]:
+        """A few steps at a time with their q, in space that does not grow with the length."""
+        return iter(self.kept) if "kept" in vars(self) else self._score(None)  # it runs only once
+
+    def _score(self, every_q: Array | None) -> Iterator[tuple[Step, Array]]:
+        count, first = self.count, 0
+        for tape in self.tapes(keep=every_q is not None):
+            now = slice(first, first := first + len(tape))
+            q = self.readout.zero_q(len(tape), len(self.batch)) if every_q is None else every_q[now]
+            targets, weights = self.batch.targets[:, now], self.counted[:, now] / count
+            self.readout.score(tape, targets, weights, q, self._dropout(len(tape)))
+            yield Step(tape), q
+
+    def _dropout(self, steps: int) -> Array | None:
+        if not self.dropout:
+            return None
+        draws = self.noise.uniform([steps, self.model.hidden], len(self.batch))
+        return (draws >= self.dropout) * self.net.dtype.type(1 / (1 - self.dropout))
 
 
 class Rule(ABC):

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from numrnn.core.arrays import Array, Named
-from numrnn.rules.base import Rule
-from numrnn.rules.episode import Episode
+from numrnn.rules.base import Episode, Rule
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 
 from numrnn._support.arguments import flag, real_number
-from numrnn.core.arrays import Array, Named
-from numrnn.core.network import Network
-from numrnn.core.step import Step
+from numrnn.core.arrays import Array, Named, side_by_side
+from numrnn.core.chain import Step
 from numrnn.model import Model
-from numrnn.rules.base import Rule
-from numrnn.rules.episode import Episode
+from numrnn.rules.base import Episode, Rule
 from numrnn.rules.inverse import Inverse
 
 
@@ -58,40 +56,40 @@ class DTP(Rule):
         return G.difference(step.x, step.state, step.fold(delta) if self.fold else delta)
 
     def estimate(self, episode: Episode) -> Named:
-        steps, q = episode.unroll()
-        G = self.inverse.matching(episode.net) if self.inverse else Inverse.untrained(episode.net)
+        net, seeds = episode.net, episode.model.seeds
+        G = self.inverse.matching(net, seeds) if self.inverse else Inverse.untrained(net, seeds)
         # q is that of the mean loss. This undoes the mean, so targets ignore the batch's size.
         alpha = self.alpha * episode.count
         from_later: Array | int = 0
-        for t in reversed(range(len(steps))):
-            delta = from_later - alpha * q[t]
-            episode.sum.add_local(steps[t], delta / -alpha)
-            from_later = self.invert(steps[t], delta, G)
+        for steps, q in reversed(episode.kept):
+            deltas = -alpha * q
+            for step, delta in reversed([*zip(steps, deltas)]):
+                delta += from_later
+                from_later = self.invert(step, delta, G)
+            episode.sum.add_local(steps, deltas / -alpha)
         return episode.sum.result()
 
     def prepare(self, model: Model) -> "DTP":
         prepared = copy.copy(self)
-        object.__setattr__(prepared, "inverse", Inverse.untrained(Network(model)))
+        object.__setattr__(prepared, "inverse", Inverse.untrained(model.network(), model.seeds))
         return prepared
 
     def learn(self, episode: Episode) -> None:
         """Teach G to undo one step from near each old state: G(x, f(x, s̃)) ≈ s̃."""
         if self.inverse is None:
             raise ValueError("A DTP learns only after rule = rule.prepare(model).")
-        self.inverse.check(episode.net)
-        steps, _ = episode.unroll()
-        # All the steps side by side are one wide batch.
-        x = np.concatenate([step.x for step in steps], axis=-1)
-        s = np.concatenate([step.previous for step in steps], axis=-1)
+        self.inverse.check(episode.net, episode.model.seeds)
+        x = side_by_side(np.concatenate([steps.x for steps, _ in episode.kept]))
+        s = side_by_side(np.concatenate([steps.previous for steps, _ in episode.kept]))
         s += self.noise * episode.noise.normal([len(s)], batch=s.shape[-1])
         real = episode.batch.mask.T.ravel().astype(s.dtype)
-        y = episode.net.step(x, s).state
+        y = episode.net.step(x, s).state[0]
         self.inverse.update(x, y, s, real / real.sum(), self.inverse_rate)
 
     def state(self) -> Any:
         G = self.inverse
-        return G and [G.params, G.optimizer_memory, np.array(G.losses)]
+        return G and [G.params, G.moments, np.array(G.losses)]
 
     def restore(self, state: Any) -> None:
         if G := self.inverse:
-            G.params, G.optimizer_memory, G.losses = state[0], state[1], list(state[2])
+            G.params, G.moments, G.losses = state[0], state[1], list(state[2])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from numrnn.cells import tanh, tanh_slope
-from numrnn.core.arrays import Array, Named, constant, join, matvec, outer_sum
+from numrnn.core.arrays import Array, Named, join, matvec, outer_sum
 from numrnn.core.network import Network
 from numrnn.core.optimizers import Adam
 
@@ -19,38 +19,34 @@ class Inverse:
     def __init__(self, seeds: Sequence[int], params: Named) -> None:
         self.seeds = list(seeds)
         self.params = params
-        self.optimizer_memory: dict[str, Named] = {name: {} for name in params}
+        self.moments: dict[str, Named] = {name: {} for name in params}
         self.losses: list[Array] = []
         """Each seed's reconstruction error at each update, relative to that of G(x, y) = y."""
 
     @classmethod
-    def untrained(cls, net: Network) -> "Inverse":
+    def untrained(cls, net: Network, seeds: Sequence[int]) -> "Inverse":
         """An inverse for ``net``, with two hidden units for each state variable, up to 128."""
-        width, reads = min(2 * net.size, 128), net.size + net.model.inputs + 1
-        V1 = [
-            np.random.default_rng([k, 0, 2]).uniform(-1, 1, (width, reads)) for k in net.model.seeds
-        ]
+        width, reads = min(2 * net.size, 128), net.size + net.wiring.inputs + 1
+        V1 = [np.random.default_rng([k, 0, 2]).uniform(-1, 1, (width, reads)) for k in seeds]
         V2 = np.zeros((net.seeds, net.size, width), net.dtype)
-        return cls(net.model.seeds, {"V1": np.array(V1, net.dtype) / reads**0.5, "V2": V2})
+        return cls(seeds, {"V1": np.array(V1, net.dtype) / reads**0.5, "V2": V2})
 
-    def check(self, net: Network) -> None:
+    def check(self, net: Network, seeds: Sequence[int]) -> None:
         """Check that this inverse was made for ``net``."""
-        known = set(net.model.seeds) <= set(self.seeds)
-        if known and net.depths and self.params["V2"].shape[1] < net.size:
+        known, depths = set(seeds) <= set(self.seeds), net.wiring.depths
+        if known and depths and self.params["V2"].shape[1] < net.size:
             raise ValueError(
                 "DTP's inverse needs a stack of one size. Give the cell a depth= of at least the "
-                f"longest training string, here {max(net.depths.values())} or more."
+                f"longest training string, here {max(depths.values())} or more."
             )
-        if not known or self.params["V1"].shape[2] != net.size + net.model.inputs + 1:
+        if not known or self.params["V1"].shape[2] != net.size + net.wiring.inputs + 1:
             raise ValueError("This DTP learned its inverse for another model. Use a new DTP().")
 
-    def matching(self, net: Network) -> "Inverse":
-        """The inverses of ``net``'s seeds, which may be only some of those trained."""
-        self.check(net)
-        chosen = [self.seeds.index(k) for k in net.model.seeds]
-        return Inverse(
-            net.model.seeds, {k: p[chosen].astype(net.dtype) for k, p in self.params.items()}
-        )
+    def matching(self, net: Network, seeds: Sequence[int]) -> "Inverse":
+        """The inverses of these ``seeds``, which may be only some of those trained."""
+        self.check(net, seeds)
+        chosen = [self.seeds.index(k) for k in seeds]
+        return Inverse(seeds, {k: p[chosen].astype(net.dtype) for k, p in self.params.items()})
 
     def difference(self, x: Array, y: Array, delta: Array) -> Array:
         """G(x, y + δ) − G(x, y)."""
@@ -68,10 +64,10 @@ class Inverse:
         hidden_bar = matvec(self.params["V2"].swapaxes(1, 2), weighted) * tanh_slope(hidden)
         grads = {"V1": outer_sum(hidden_bar, v), "V2": outer_sum(weighted, hidden)}
         for name, g in grads.items():
-            self.params[name] -= rate * Adam().direction(g, self.optimizer_memory[name])
+            self.params[name] -= rate * Adam().direction(g, self.moments[name])
         baseline = np.einsum("ksb,ksb,b->s", y - s, y - s, weights)
         self.losses.append(np.einsum("ksb,ksb->s", weighted, error) / np.maximum(baseline, 1e-30))
 
 
 def _reads(x: Array, y: Array) -> Array:
-    return join([y, x, constant(1, (1, *y.shape[1:]), y.dtype)])
+    return join([y, x, np.ones_like(y[:1])])

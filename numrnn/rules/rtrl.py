@@ -4,65 +4,51 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numrnn.core.arrays import Array, by_sequence
+from numrnn.core.arrays import Array
+from numrnn.core.chain import Step
 from numrnn.core.network import Network
 from numrnn.core.noise import Noise
-from numrnn.core.step import Step
-from numrnn.rules.online import OnlineRule
+from numrnn.rules.blocking import carry
+from numrnn.rules.online import OnlineRule, many_steps
 
-CACHED_BYTES = 2**18
+
+def update(M: Array, J: Array, D: Array, v: Array, q: Array) -> tuple[Array, Array]:
+    """One step for one linear map z = Θv: the new M, and the gradient Σ qᵀM over the batch.
+
+    After the axes ``(seeds, batch)``, M is ``(S, rows·columns)``, J is ``(S, S)``, D = ∂s′/∂z is
+    ``(S, rows)``, and v and q are rows, ``(1, columns)`` and ``(1, S)``.
+    """
+    F = _outer(D, v).reshape(M.shape)
+    M = J @ M + F
+    return M, (q @ M).sum(axis=1)
 
 
 @dataclass(frozen=True)
 class RTRL(OnlineRule):
-    """Keeps the whole influence of each linear map, for each sequence::
+    """Keeps the whole influence M = ds/dΘ of each linear map, for each sequence::
 
         M ← J M + F,  where F[k, (i, j)] = D[k, i]·v[j]
         g = Mᵀq
 
-    For a linear map z = Θv, M = ds/dΘ is the influence and D = ∂s′/∂z. A name that ends in
-    ``_T`` is a transpose.
-
-    With n units, M holds about n³ numbers and takes about n⁴ operations a step. It is stored
-    transposed, ``(seeds, batch, columns, rows, S)``, which gives NumPy the longest runs.
+    With n units, M holds about n³ numbers and takes about n⁴ operations a step.
     """
 
     is_exact = True
 
     def start(self, net: Network, batch: int) -> list[Array]:
-        return self.zeros(
-            net, [(net.seeds, batch, columns, rows, net.size) for rows, columns in net.map_shapes]
-        )
+        shapes = [(net.seeds, batch, net.size, rows * columns) for rows, columns in net.map_shapes]
+        return self.zeros(net, shapes)
 
+    @many_steps
     def advance(
-        self, influence: list[Array], step: Step, q: Array, noise: Noise
+        self, influence: list[Array], steps: Step, qs: Array, noise: Noise
     ) -> tuple[list[Array], list[Array]]:
-        J, Ds = step.dense()
-        J_T, q = by_sequence(J.swapaxes(0, 1)), by_sequence(q[:, None])
-        gradients = []
-        for M_T, D, v in zip(influence, Ds, step.inputs):
-            D_T, v = by_sequence(D.swapaxes(0, 1)), by_sequence(v[None])[..., 0, :]
-            g = np.empty(M_T.shape[:-1], M_T.dtype)
-            for part in _in_cache(M_T):
-                g[part] = update(M_T[part], J_T[part], D_T[part], v[part], q[part])
-            gradients.append(g.sum(axis=1).swapaxes(1, 2))
-        return influence, gradients
+        return influence, carry(update, [[M] for M in influence], steps, qs)
 
 
-def update(M_T: Array, J_T: Array, D_T: Array, v: Array, q: Array) -> Array:
-    """M ← J M + F in place, for each seed s and sequence b. Returns Mᵀq."""
-    F_T = np.einsum("sbik,sbj->sbjik", D_T, v)
-    by_weight = (*q.shape[:2], -1, q.shape[2])  # the axes j and i as one
-    np.add((M_T.reshape(by_weight) @ J_T).reshape(M_T.shape), F_T, out=M_T)
-    return (M_T.reshape(by_weight) @ q).reshape(M_T.shape[:-1])
-
-
-def _in_cache(M: Array) -> list[tuple[slice, slice]]:
-    """Parts of the axes ``(seeds, batch)``, each small enough to stay in cache through a step."""
-    sequences = max(1, CACHED_BYTES // M[0, 0].nbytes)
-    seeds = max(1, sequences // M.shape[1])
-    return [
-        (slice(s, s + seeds), slice(b, b + sequences))
-        for s in range(0, len(M), seeds)
-        for b in range(0, M.shape[1], sequences)
-    ]
+def _outer(D: Array, v: Array) -> Array:
+    """Each entry of D times the row v. A matrix product does this several times as fast as
+    broadcasting does, but only once both have been padded with zeros to be true matrices."""
+    column = np.zeros((*D.shape[:2], D[0, 0].size, 2), D.dtype)
+    column[..., 0] = D.reshape(column.shape[:-1])
+    return column @ v.repeat(2, axis=-2)

@@ -7,9 +7,8 @@ import numpy as np
 from numrnn._support.arguments import whole_number
 from numrnn.core.arrays import Array, Named
 from numrnn.core.network import Network
-from numrnn.memory import Recall
-from numrnn.rules.base import Rule
-from numrnn.rules.episode import Episode
+from numrnn.memory import Attention, Recall
+from numrnn.rules.base import Episode, Rule
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class _MemoryAdjoints:
     """The adjoints so far of each memory mᵢ and of its key A mᵢ, and the scorer's gradient."""
 
     def __init__(self, net: Network, recalls: list[Recall]) -> None:
-        assert net.attention is not None
+        assert isinstance(net.attention, Attention)
         self.attention = net.attention
         self.grads = {name: np.zeros_like(p) for name, p in net.params.items() if "memory." in name}
         # A row for every memory that these steps can see or store.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from numrnn.core.arrays import Array
+from numrnn.core.chain import Step
 from numrnn.core.network import Network
 from numrnn.core.noise import Noise
-from numrnn.core.step import Step
 from numrnn.rules.online import OnlineRule
 
 
@@ -62,13 +62,12 @@ def _reached(net: Network) -> list[Array]:
     A zero derivative may be an accident of the weights. NaN survives even multiplication by
     zero, so pulling NaN back finds every path that the cell's structure allows.
     """
-    step = net.step(net.encode(np.zeros((1, 1), int))[0], net.start(1))
-    unit = np.arange(net.size)[:, None, None]
-    for parts in net.parts:  # the h and c of a unit share a number, and a stack's cells do not
-        for name in parts.keys() - net.depths.keys():
+    step = Step(net.step(np.zeros(1, int), net.start(1)), 0)
+    unit = np.arange(net.size)
+    for parts in net.wiring.parts:  # a unit's h and c share a number, and a stack's cells do not
+        for name in parts.keys() - net.wiring.depths.keys():
             unit[parts[name]] = unit[parts["h"]]
-    unit = unit.ravel()
     probes = np.where(unit[:, None] == unit, np.nan, 0).astype(net.dtype)
     with np.errstate(invalid="ignore"):
-        _, deltas = step.pull(probes[..., None, None].repeat(net.seeds, axis=2))
+        deltas = step.deltas(probes[..., None, None].repeat(net.seeds, axis=2))
     return [np.isnan(delta[..., 0, 0]).T for delta in deltas]

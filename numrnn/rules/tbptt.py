@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from numrnn._support.arguments import whole_number
 from numrnn.core.arrays import Array, Named
-from numrnn.rules.base import Rule
-from numrnn.rules.episode import Episode
+from numrnn.rules.base import Episode, Rule
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """Unbiased online recurrent optimisation (Tallec and Ollivier 2018): RTRL at rank one."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from numrnn._support.arguments import whole_number
-from numrnn.core.arrays import Array, outer_sum
+from numrnn.core.arrays import Array, dot, norm
+from numrnn.core.chain import Step
 from numrnn.core.network import Network
 from numrnn.core.noise import Noise
-from numrnn.core.step import Step
-from numrnn.rules.online import OnlineRule
+from numrnn.rules.online import OnlineRule, many_steps
+from numrnn.rules.weight_space import vectors
 
 Factors = tuple[Array, list[Array]]
 EPSILON = 1e-7
@@ -22,8 +22,8 @@ class UORO(OnlineRule):
 
         a = J s̃        b = Fᵀν, for new random signs ν
         g = Fᵀq + (q·a) θ̃
-        s̃ ← ρ₀ a + ρ₁ ν
-        θ̃ ← θ̃/ρ₀ + b/ρ₁
+        ρ₀ = √(‖θ̃‖/‖a‖)        ρ₁ = √(‖b‖/‖ν‖)
+        s̃ ← ρ₀ a + ρ₁ ν        θ̃ ← θ̃/ρ₀ + b/ρ₁
 
     The cross terms of s̃θ̃ᵀ are odd in ν and average to zero, while ννᵀF averages to F. That
     holds for any ρ₀, and any ρ₁ that is even in ν. The gradient uses the old θ̃, so the
@@ -46,40 +46,21 @@ class UORO(OnlineRule):
         s, *theta = self.zeros(net, [(self.copies, *shape, net.seeds, batch) for shape in shapes])
         return s, theta
 
+    @many_steps
     def advance(
-        self, influence: Factors, step: Step, q: Array, noise: Noise
+        self, influence: Factors, steps: Step, qs: Array, noise: Noise
     ) -> tuple[Factors, list[Array]]:
-        s, thetas = influence
-        vs = step.inputs
-        nu = noise.signs(s.shape[:2], batch=s.shape[-1])
-        a = step.push(s)
-        # For each linear map, Fᵀq = δ_q vᵀ and b = δ_ν vᵀ. One pass pulls back both.
-        _, pulled = step.pull(np.concatenate([q[None], nu]))
-        deltas_q, deltas_nu = [both[0] for both in pulled], [both[1:] for both in pulled]
-
-        b_norm: Any = np.sqrt(
-            sum(_dot(d, d) * _dot(v[None], v[None]) for d, v in zip(deltas_nu, vs))
-        )
-        theta_norm: Any = np.sqrt(sum(_dot(theta, theta) for theta in thetas))
-        rho0 = self.scale(np.sqrt(_dot(a, a)), theta_norm)
-        rho1 = self.scale(np.full_like(b_norm, len(q) ** 0.5), b_norm)  # ‖ν‖ = √S
-        q_a = _dot(q[None], a) / self.copies
-
-        gradients = []
-        for theta, delta_q, delta_nu, v in zip(thetas, deltas_q, deltas_nu, vs):
-            gradients.append(outer_sum(delta_q, v) + _weighted_sum(q_a, theta))
-            theta *= 1 / rho0[:, None]
-            theta += np.einsum("cisb,jsb->cijsb", delta_nu / rho1, v)
-        return (rho0 * a + rho1 * nu, thetas), gradients
-
-
-def _dot(x: Array, y: Array) -> Array:
-    """x·y for each copy and sequence, ``(copies, 1, seeds, batch)``."""
-    x, y = (each.reshape(len(each), -1, *each.shape[-2:]) for each in (x, y))
-    return np.einsum("cksb,cksb->csb", x, y)[:, None]
-
-
-def _weighted_sum(weights: Array, theta: Array) -> Array:
-    """Σ weights·θ̃ over the copies and the batch, ``(seeds, rows, columns)``."""
-    flat = theta.reshape(len(theta), -1, *theta.shape[-2:]).swapaxes(1, 2)
-    return (flat @ weights[:, 0, :, :, None]).sum(axis=0).reshape(-1, *theta.shape[1:3])
+        s, theta_parts = influence
+        nus = noise.signs((len(qs), *s.shape[:2]), batch=s.shape[-1])
+        # Each b = Fᵀν is an outer product δvᵀ. Neither it nor ρ₁ has to wait for s̃ or θ̃.
+        theta, b = vectors(theta_parts, steps.deltas(nus.swapaxes(0, 1)), steps.inputs)
+        rho1 = self.scale(norm(nus), b.norm())
+        for step, q, rho1_nu, b_over_rho1 in zip(steps, qs, rho1 * nus, b / rho1):
+            a = step.push(s)
+            theta.add_to_gradient(dot(q, a))
+            rho0 = self.scale(norm(a), theta.norm())
+            s = rho0 * a + rho1_nu
+            theta /= rho0
+            theta += b_over_rho1
+        gradients = theta.gradient(steps.deltas(qs))  # with Fᵀq, from its δ
+        return (s, theta.by_map()), gradients

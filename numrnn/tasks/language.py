@@ -198,7 +198,7 @@ class CountedLanguage(Language):
 class SampledLanguage(Language):
     """Many words of each length. Networks train on short ones, and are tested on longer."""
 
-    sizes = {  # noqa: RUF012
+    sizes = {
         "train": (10_000, 2, 50),
         "validation": (1_000, 2, 50),
         "2-50": (5_000, 2, 50),

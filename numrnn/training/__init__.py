@@ -2,7 +2,7 @@
 
 from numrnn.core.optimizers import SGD, Adam, Momentum, Optimizer, RMSprop
 from numrnn.training.bits import bits_per_character
-from numrnn.training.evaluation import accuracy, correct, reach
+from numrnn.training.evaluation import accuracy, correct, deep_reach, reach
 from numrnn.training.recipes import get_recipe
 from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.run import Run
@@ -16,5 +16,5 @@ from numrnn.training.updater import Updater
 __all__ = [
     "SGD", "Adam", "Cosine", "Momentum", "Optimizer", "Patience", "RMSprop", "Recipe", "Run",
     "Schedule", "Scores", "Stream", "Sweep", "Updater", "accuracy", "bits_per_character", "correct",
-    "evaluate", "get_recipe", "reach", "sweep", "train",
+    "deep_reach", "evaluate", "get_recipe", "reach", "sweep", "train",
 ]  # fmt: skip

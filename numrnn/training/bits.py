@@ -7,9 +7,9 @@ import numpy as np
 
 from numrnn._support.files import FilePath
 from numrnn.core.arrays import Array
-from numrnn.core.network import Cursor, Network
-from numrnn.core.readout import Readout
+from numrnn.core.network import Cursor
 from numrnn.model import Model
+from numrnn.model.inference import summed_loss
 from numrnn.model.preconditions import text_of
 from numrnn.tasks import Batch
 from numrnn.tasks.passages import passage
@@ -35,13 +35,13 @@ def bits_of(model: Model, ids: Array, unseen: int, progress: bool = False) -> An
     """The same, from the ids of a text's known characters and the number of its others."""
     if len(ids) + unseen < 2:
         raise ValueError("The text has fewer than two characters, so there is none to predict.")
-    readout, cursor = Readout(Network(model)), Cursor()
+    cursor = Cursor()
     predicted, nats = max(len(ids) - 1, 0), np.zeros(len(model))
     with np.errstate(all="ignore"), progress_bar("scoring", progress) as tick:
         for start in range(0, predicted, CHARACTERS_PER_TICK):
             piece = ids[None, start : start + CHARACTERS_PER_TICK + 1]
             read = start + piece.size - 1
-            nats = readout.summed_loss(Batch(piece[:, :-1], piece[:, 1:]), cursor).astype(float)
+            nats += summed_loss(model, Batch(piece[:, :-1], piece[:, 1:]), cursor)
             tick(read / predicted, nats / read)
     bits = np.where(np.isnan(nats), np.inf, nats) / np.log(2) + unseen * UNSEEN_BITS
     return model.unstack(bits / (predicted + unseen))

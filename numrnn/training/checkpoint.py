@@ -18,7 +18,7 @@ from numrnn._support.files import FilePath, check_destination
 from numrnn.core.arrays import Named
 from numrnn.model import Model, storage
 from numrnn.model.behaviour import change_since
-from numrnn.rules import rule_name
+from numrnn.rules import RTRL, Rule, rule_name
 from numrnn.training.recipes.recipe import BUDGETS, MEANINGS
 from numrnn.training.recognition import OwnParts
 from numrnn.training.stopping import Stop, stoppable, write_anywhere
@@ -150,7 +150,7 @@ class Checkpoint:
             )
         for name, p in self.trainer.model.params.items():
             p[...] = arrays[name]
-        self.trainer.restore(_unpack(training["state"], arrays))
+        self.trainer.restore(_migrated(_unpack(training["state"], arrays), self.trainer.rule))
 
     def _check_settings(self, path: FilePath, saved: dict[str, str]) -> None:
         """Refuse other settings, and show the saved ones as keywords that ``nr.train`` takes."""
@@ -184,6 +184,15 @@ def keep_model(model: Model) -> str:
     except (OSError, ValueError) as error:
         return f"The model could not be saved, and is lost: {error}"
     return f"The model, which nr.load opens, is saved in {path}"
+
+
+def _migrated(state: dict[str, Any], rule: Rule) -> dict[str, Any]:
+    """Older files hold each of RTRL's matrices as ``(seeds, batch, columns, rows, S)``."""
+    cursor = state["cursor"]
+    if isinstance(rule, RTRL) and cursor["influence"] and np.ndim(cursor["influence"][0]) == 5:
+        turned = (M.transpose(0, 1, 4, 3, 2) for M in cursor["influence"])
+        cursor["influence"] = [M.reshape(*M.shape[:3], -1) for M in turned]
+    return state
 
 
 def _pack(tree: Any, arrays: Named) -> Any:

@@ -12,10 +12,8 @@ import numpy as np
 from numrnn._support.arguments import strings
 from numrnn._support.limits import limited
 from numrnn.core.arrays import Array
-from numrnn.core.network import Network
-from numrnn.core.readout import Readout
 from numrnn.model import Model
-from numrnn.model.inference import accepts_each
+from numrnn.model.inference import accepts_each, summed_loss
 from numrnn.model.preconditions import language_of, task_of
 from numrnn.tasks import Language, SampledLanguage, abbreviate
 from numrnn.training.margins import batches, mistakes_and_margins
@@ -77,12 +75,12 @@ def deep_reach(model: Model, limit: int = REACH_LIMIT) -> Any:
 
 def mean_loss(model: Model, words: Sequence[str]) -> Array:
     """Each seed's loss over all the steps of ``words``, ``(seeds,)``."""
-    readout, total = Readout(Network(model, max(map(len, words)) + 1)), 0
+    total, steps = np.zeros(len(model)), 0
     for _, some in batches(model, words):
         batch = task_of(model).batch(some)
-        readout.summed_loss(batch)
-        total += int(batch.lengths.sum())
-    return readout.loss / total
+        total += summed_loss(model, batch)
+        steps += int(batch.lengths.sum())
+    return total / steps
 
 
 def scorable(model: Model, given: str | Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """What training sees, and in what order: sets of strings, or windows on a running text."""
 
 import hashlib
+import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 
@@ -8,9 +9,8 @@ import numpy as np
 
 from numrnn._support.limits import check_fits
 from numrnn.core.arrays import Array
-from numrnn.core.network import Network
-from numrnn.core.readout import Readout
 from numrnn.model import Model
+from numrnn.model.inference import summed_loss
 from numrnn.tasks import Batch, Corpus, Language, Task
 from numrnn.tasks.batch import like_lengths
 from numrnn.training.evaluation import mean_loss
@@ -28,8 +28,8 @@ class Feed(ABC):
     ids: Array
     """All the training inputs."""
 
-    positions: int
-    """The steps of all the sequences in the largest batch."""
+    shape: tuple[int, int]
+    """The sequences and the steps of the largest batch."""
 
     carries_state = False
     """Whether each batch of an epoch continues the one before."""
@@ -61,13 +61,15 @@ class Strings(Feed):
         self._starts = np.cumsum(self.lengths) - self.lengths
         self.size = min(recipe.batch_size, len(words))
         self.per_epoch = -(-len(words) // self.size)
-        self.positions = self.size * int(self.lengths[-1])
+        self.shape = self.size, int(self.lengths[-1])
         self._dealt: dict[int, list[Array]] = {}
 
         # Each symbol and its target are held three times on their way into one array.
         one, symbols = task.batch(next(filter(None, words), "")), int(self.lengths.sum())
         check_fits(
-            3 * (symbols + self.positions) * (one.inputs.itemsize + one.targets[0, 0].nbytes),
+            3
+            * (symbols + math.prod(self.shape))
+            * (one.inputs.itemsize + one.targets[0, 0].nbytes),
             f"Training on {symbols:,} symbols",
             "Use fewer or shorter strings, as with a smaller max_n or delay.",
         )
@@ -146,7 +148,7 @@ class Windows(Feed):
         self.window = recipe.window or 100
         self.inputs, self.next = _lanes(self.ids, recipe.batch_size, self.window)
         self.per_epoch = -(-self.inputs.shape[1] // self.window)
-        self.positions = self.inputs[:, : self.window].size
+        self.shape = len(self.inputs), min(self.window, self.inputs.shape[1])
 
     def batch(self, number: int, progress: float) -> Batch:
         start = number % self.per_epoch * self.window
@@ -159,7 +161,7 @@ class Windows(Feed):
 
     def validation_loss(self, model: Model) -> Array:
         batch = Batch(*_lanes(self.watched, 64, 500))
-        return Readout(Network(model)).summed_loss(batch) / batch.inputs.size
+        return summed_loss(model, batch) / batch.inputs.size
 
 
 def _lanes(ids: Array, most: int, shortest: int) -> tuple[Array, Array]:

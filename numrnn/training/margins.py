@@ -46,7 +46,7 @@ def _margins(y: Array, targets: Array) -> Array:
 
 def batches(model: Model, words: Sequence[str]) -> Iterator[tuple[list[int], list[str]]]:
     """Groups of like length that suit this model, with the positions of their words."""
-    streams = isinstance(model.task, Language) and model.task.counters()
+    streams = isinstance(model.task, Language) and model.task.tabulated()
 
     def most(longest: int) -> int:
         stack = sum(model.cell.size(state, longest) or 0 for state in model.cell.states)

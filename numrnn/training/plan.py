@@ -12,13 +12,11 @@ from numrnn._support.arguments import whole_number
 from numrnn._support.files import FilePath
 from numrnn._support.limits import check_fits
 from numrnn.cells import Cell, cell_name, get_cell
-from numrnn.core.losses import LOSSES
-from numrnn.core.network import Network
+from numrnn.core.readout import LOSSES
 from numrnn.model import Model
 from numrnn.model.initialization import gate_biases
 from numrnn.model.weights import seed_list
 from numrnn.rules import OnlineRule, Rule, get_rule
-from numrnn.rules.tape import tape_bytes
 from numrnn.tasks import Corpus, CountedLanguage, Language, Task, Text, get_task
 from numrnn.tasks.training_range import with_max_n
 from numrnn.training.checkpoint import Checkpoint, keep_model
@@ -69,15 +67,15 @@ class Plan:
             if isinstance(task, Corpus)
             else Strings(task, recipe, self.data_seed)
         )
-        if recipe.output_prior:
-            model.params["b_out"][...] = LOSSES[model.loss].prior(feed.targets(), model.outputs)
         # The optimiser and the gradient keep about a dozen copies of the weights.
         needed = 12 * len(model) * model.count_params() * model.dtype.itemsize
         if not isinstance(self.rule, OnlineRule):
-            needed += tape_bytes(Network(model), feed.positions)
+            needed += model.network(feed.shape[1]).sweep_bytes(*feed.shape)
         check_fits(
             needed, "Training", "Use fewer units or seeds, a smaller batch, or shorter strings."
         )
+        if recipe.output_prior:
+            model.params["b_out"][...] = LOSSES[model.loss].prior(feed.targets(), model.outputs)
         return Trainer(model, self.rule, recipe, feed)
 
     def run(

@@ -139,9 +139,9 @@ def _rule_probes(rule: Rule, like: Model) -> dict[str, Probe]:
 
 def _optimizer_probes(optimizer: Optimizer) -> dict[str, Probe]:
     def directions(steps: int, scale: float, factor: float) -> list[Array]:
-        memory: Named = {}
+        moments: Named = {}
         gradients = factor * scale * fixed("gradients", steps, 2, 8)
-        return [np.array(optimizer.direction(g, memory)) for g in gradients]
+        return [np.array(optimizer.direction(g, moments)) for g in gradients]
 
     return {
         f"{steps} gradients of size {scale:g}": partial(directions, steps, scale)

@@ -10,7 +10,10 @@ import numpy as np
 
 from numrnn.cells import Cell, Elementwise, cell_name
 from numrnn.core.arrays import Named, outer_sum
+from numrnn.core.chain import Step
 from numrnn.core.network import Network
+from numrnn.core.routes import plan_route
+from numrnn.core.wiring import rows_of
 from numrnn.model import Model
 from numrnn.model.initialization import kind_of
 
@@ -45,18 +48,25 @@ def harden(model: Model, factor: float) -> None:
             model.params[name] *= factor
 
 
-def saturation_gradient(net: Network) -> Named:
-    """The penalty's gradient. Each layer's stays within that layer."""
-    model = net.model
-    penalty, values = penalty_of(model.cell), Named()
-    symbols = net.encode(np.arange(model.inputs)[:, None])[0]
-    step = net.step(symbols, net.start(model.inputs), trace=values)
+class Penalty:
+    """The penalty of ``model``, as one more stage after each layer's own."""
 
-    deltas = []
-    for layer, records, prefix in zip(net.layers, step.records, model.prefixes):
-        gates = {name: values[prefix + name] for name in penalty.reads}
-        zero = np.zeros_like(step.state[net.top])
-        adjoints = {"penalty": zero + 1 / (model.layers * model.hidden * model.inputs), "0": zero}
-        penalty.pull(penalty.forward(gates), adjoints)
-        deltas += layer.pull(records, adjoints)
-    return net.unpack([outer_sum(delta, v) for delta, v in zip(deltas, step.inputs)])
+    def __init__(self, model: Model) -> None:
+        self.wiring = model.network(further=[penalty_of(model.cell)]).wiring
+        self.routes = []
+        for layer in self.wiring.layers:  # each layer's gradient stays within that layer
+            maps = [rows for m, rows in self.wiring.z_rows.items() if m in layer.maps]
+            given = rows_of([layer.ends["penalty"]])
+            self.routes.append(plan_route(self.wiring.links, given, maps))
+
+    def gradient(self, params: Named) -> Named:
+        """Its gradient at ``params``, which have an axis of seeds."""
+        wiring, net = self.wiring, Network(self.wiring, params)
+        step = Step(net.step(np.arange(wiring.inputs), net.start(wiring.inputs)), 0)
+        share = 1 / (len(wiring.layers) * wiring.hidden * wiring.inputs)
+        adjoint = np.full_like(step.state[net.top], share)
+        deltas = []
+        for layer, route in zip(wiring.layers, self.routes):
+            walk = step.walk(route, adjoint)
+            deltas += [walk[rows] for m, rows in wiring.z_rows.items() if m in layer.maps]
+        return net.unpack([*map(outer_sum, deltas, step.inputs)])

@@ -14,7 +14,7 @@ from numrnn.rules import Episode, Rule
 from numrnn.training.evaluation import accuracy, reach
 from numrnn.training.feeds import Feed
 from numrnn.training.recipes.recipe import Recipe
-from numrnn.training.saturation import harden, saturation_gradient, strength
+from numrnn.training.saturation import Penalty, harden, strength
 from numrnn.training.updater import Updater
 
 
@@ -26,6 +26,7 @@ class Trainer:
         self.updater = Updater(
             model, recipe.optimizer, recipe.clip, recipe.recurrent_decay, recipe.vector_decay
         )
+        self.penalty = Penalty(model) if recipe.saturation else None
         self.noise, self.cursor = Noise(model), Cursor()
         self.used = {"updates": 0, "characters": 0, "seconds": 0.0}
         self.records: dict[str, list[Array]] = {}
@@ -54,8 +55,8 @@ class Trainer:
         episode = Episode(self.model, batch, self.noise, self.cursor, recipe.dropout)
         self.rule.learn(episode)
         grads = self.rule.gradient(episode)
-        if recipe.saturation:
-            for name, g in saturation_gradient(episode.net).items():
+        if self.penalty and strength(progress):
+            for name, g in self.penalty.gradient(episode.net.params).items():
                 grads[name] += recipe.saturation * strength(progress) * g
         factor = recipe.schedule.factor(progress, self.validation_losses)
         rate = np.full(len(self.model), recipe.rate) * factor
