@@ -64,11 +64,21 @@ def test_a_gate_may_be_taken_both_ways():
 
 
 @pytest.mark.parametrize(
-    ("gates", "message"), [({"n": np.sin}, "sigmoid or .*tanh"), ({"h": tanh}, "Rename one")]
+    ("body", "message"),
+    [
+        ({"gates": {"n": np.sin}}, "sigmoid or .*tanh"),
+        ({"gates": {"h": tanh}}, "Rename one"),
+        ({"vectors": ("b_n",)}, "'b_n', a name that is taken"),
+        ({"vectors": ("b_out",)}, "'b_out', a name that is taken"),
+        ({"open_gates": ("zz",)}, "open_gates has 'zz'"),
+        ({"derived": ("c",)}, "derived has 'c'"),
+        ({"step": lambda self, n: ({"h'": n}, lambda: None)}, "must be returned as"),
+        ({"step": lambda self, n: ({"h'": n}, lambda: {"h'": 1})}, "must be returned as"),
+    ],
 )
-def test_slips_in_a_declaration_are_explained(gates, message):
+def test_slips_in_a_declaration_are_explained(body, message):
     with pytest.raises(ValueError, match=message):
-        nr.Model(type("Slip", (BothWays,), {"gates": gates}), 1, 1, 1)
+        nr.Model(type("Slip", (BothWays,), body), 1, 1, 1)
 
 
 @pytest.mark.parametrize("rule", ["bptt", "rtrl"])
@@ -193,3 +203,18 @@ def test_a_tape_knows_its_size():
     net = model.network()
     [tape] = net.run(np.zeros((5, 7), int))
     assert net.tape_bytes(5 * 7) == tape.rows[1:].nbytes
+
+
+def test_an_episode_is_never_counted_twice():
+    class Twice(nr.rules.BPTT):
+        def estimate(self, episode):
+            list(episode.scored_steps())
+            return super().estimate(episode)
+
+    model = build("lstm")
+    batch = nr.random_batch(model, 4)
+    with pytest.raises(ValueError, match="only once"):
+        nr.gradient(model, batch, Twice)
+    nr.rules.BPTT().gradient(episode := nr.rules.Episode(model, batch))
+    with pytest.raises(ValueError, match="new one"):
+        nr.rules.BPTT().gradient(episode)

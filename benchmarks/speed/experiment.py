@@ -1,4 +1,4 @@
-"""A whole ten-seed Dyck-1 experiment: ``python experiment.py numrnn|Torch|Jax``.
+"""A whole ten-seed LSTM experiment: ``python experiment.py numrnn|Torch|Jax TASK RULE``.
 
 The peers take numrnn's data, batches, first weights and recipe. Each prints the median accuracy
 on every set.
@@ -14,31 +14,42 @@ import numrnn as nr
 SEEDS = 10
 
 
-def with_peer(framework):
+def with_peer(framework, task, rule, multiple):
+    """JAX compiles anew for each length, so it rounds lengths up to a ``multiple``."""
     import frameworks
     from peer_cells import FusedTorch, Peer, pack
+    from peer_rules import forward_gradient, saturation_penalty
 
-    from numrnn.training.feeds import Strings
+    from numrnn.training.plan import plan
+    from numrnn.training.saturation import strength
 
-    task, recipe = nr.get_task("dyck1"), nr.get_recipe("dyck1")
-    model = nr.Model(
-        "lstm", task=task, hidden=recipe.hidden, seeds=SEEDS, gate_bias=recipe.gate_bias,
-        input_scale=recipe.input_scale,
-    )  # fmt: skip
+    trainer = plan(task, "lstm", rule, seeds=SEEDS).trainer()
+    model, recipe, feed, task = trainer.model, trainer.recipe, trainer.feed, trainer.model.task
     ops, adam = getattr(frameworks, framework)(), recipe.optimizer
     is_jax = framework == "Jax"
     peer, xp = Peer(ops, "lstm") if is_jax else FusedTorch(ops, "lstm"), ops.xp
 
     def arrays(batch, multiple):
-        """JAX compiles anew for each length, so lengths are rounded up to a few."""
         padding = [(0, 0), (0, -batch.inputs.shape[1] % multiple if is_jax else 0), (0, 0)]
-        data = np.eye(2)[batch.inputs], batch.targets, batch.mask[..., None] / batch.mask.sum()
+        x = np.eye(model.inputs, dtype=np.float32)[batch.inputs]
+        data = x, batch.targets, batch.mask[..., None] / batch.mask.sum()
         return [peer.sequence(np.pad(each, padding)) for each in data]
 
-    gradient = ops.jax.vmap(ops.jax.grad(peer.loss), (0, None, None, None)) if is_jax else None
+    def gradient(p, data, t, penalty):
+        if not is_jax:
+            return ops.gradient(peer.loss)(p, *data)
+        jax = ops.jax
+        if rule == "bptt":
+            return jax.vmap(jax.grad(peer.loss), (0, None, None, None))(p, *data)
+        shape = SEEDS, len(data[0]), 2 * model.hidden if rule == "uoro" else 1, data[0].shape[-1]
+        signs = jax.random.rademacher(jax.random.key(t), shape, xp.float32)
+        estimate = jax.vmap(forward_gradient(peer, rule), (0, None, None, None))
+        grads = estimate(p | {"signs": signs}, *data)
+        pushes = jax.vmap(jax.grad(saturation_penalty(peer)))(p)
+        return {name: grads[name] + penalty * pushes[name] for name in p}
 
-    def update(p, m, v, data, t, rate):
-        grads = (gradient or ops.gradient(peer.loss))(p, *data)
+    def update(p, m, v, data, t, rate, penalty):
+        grads = gradient(p, data, t, penalty)
         g = xp.hstack([grads[name].reshape(SEEDS, -1) for name in p])
         g = g * xp.clip(recipe.clip / xp.sqrt((g * g).sum(1)), None, 1)[:, None]
         m, v = m + (1 - adam.beta1) * (g - m), v + (1 - adam.beta2) * (g * g - v)
@@ -58,11 +69,14 @@ def with_peer(framework):
         update, right = ops.jax.jit(update), ops.over_seeds(right)
     p = {name: ops.array(each) for name, each in pack(model, model.params).items()}
     m = v = ops.array(np.zeros((SEEDS, model.count_params()), np.float32))
-    feed = Strings(task, recipe, 0)
     updates = recipe.epochs * feed.per_epoch
     for t in range(updates):
         rate = recipe.rate * recipe.schedule.factor(t / updates, None)
-        p, m, v = update(p, m, v, arrays(feed.batch(t, 1), 25), t + 1, rate)
+        data, penalty = (
+            arrays(feed.batch(t, 1), multiple),
+            recipe.saturation * strength(t / updates),
+        )
+        p, m, v = update(p, m, v, data, t + 1, rate, penalty)
 
     scores = {}
     for name in task.sets:
@@ -74,9 +88,9 @@ def with_peer(framework):
 
 
 if __name__ == "__main__":
-    [contender] = sys.argv[1:]
+    contender, task, rule, *multiple = sys.argv[1:]
     if contender == "numrnn":
-        scores = nr.train("dyck1", seeds=SEEDS, progress=False).scores
+        scores = nr.train(task, "lstm", rule, seeds=SEEDS, progress=False).scores
     else:
-        scores = with_peer(contender)
+        scores = with_peer(contender, task, rule, *map(int, multiple or [25]))
     print(json.dumps({name: float(np.median(each)) for name, each in scores.items()}))

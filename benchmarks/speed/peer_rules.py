@@ -145,3 +145,15 @@ def forward_gradient(peer, rule):
         return {"W": g[:, : -n - 1], "U": g[:, -n - 1 : -1], "b": g[:, -1], **of_readout}
 
     return gradient
+
+
+def saturation_penalty(peer):
+    """The LSTM's penalty after one step from zero, as a function of one network's weights."""
+    ops = peer.ops
+
+    def penalty(p):
+        a_i, a_f, a_g, _ = ops.split(p["W"] + p["b"][:, None], 4, 0)
+        i, f, g = ops.sigmoid(a_i), ops.sigmoid(a_f), ops.xp.tanh(a_g)
+        return (4 * i * (1 - i) + 4 * f * (1 - f) + ops.detach(i) * (1 - g * g)).mean()
+
+    return penalty

@@ -78,6 +78,7 @@ class PeepholeLSTM(Cell):
         tanh_c = tanh(c_new)
 
         def derivatives() -> Partials:
+            # ∂c′/∂a_i, ∂c′/∂a_f and ∂h′/∂a_o
             di, df, do = g * sigmoid_slope(i), c * sigmoid_slope(f), tanh_c * sigmoid_slope(o)
             return {
                 "c'": {

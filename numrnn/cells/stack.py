@@ -37,7 +37,7 @@ class StackRNN(Cell):
         push = σ(A_push h′ + b_push)        value = σ(N_value h′ + b_value)
         s′ = push·[value, s₀, s₁, …] + (1 − push)·[s₁, s₂, …, 0]
 
-    The stack has a cell for each step of the input, so nothing pushed is ever lost. ``depth`` is
+    The stack has a slot for each step of the input, so nothing pushed is ever lost. ``depth`` is
     its least size, and its whole size where the length is not known beforehand.
     """
 
@@ -97,7 +97,7 @@ class PushOrPop(Stage):
     def __init__(self) -> None:
         self.reads, self.writes = ["s", "a_push", "a_value"], ("s'", "push", "value")
         self.edges = [
-            Edge("s'", "s", self.pull, self.push),
+            Edge("s'", "s", self.pull, self.push_tangent),
             Edge("s'", "a_push", pull=_summed_over_the_stack),
             Edge("s'", "a_value", pull=_from_top, push=_into_top),
         ]
@@ -119,7 +119,7 @@ class PushOrPop(Stage):
         return [push, (_down(s, value) - _up(s)) * sigmoid_slope(push), push * sigmoid_slope(value)]
 
     @staticmethod
-    def push(push: Array, s_dot: Array, out: Array) -> Array:
+    def push_tangent(push: Array, s_dot: Array, out: Array) -> Array:
         """Both moves are linear in s, so a tangent of s moves just as s does."""
         return np.add(push * _down(s_dot, 0 * s_dot[TOP]), (1 - push) * _up(s_dot), out)
 

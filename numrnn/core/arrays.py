@@ -48,6 +48,11 @@ def features(rows: slice) -> tuple[Any, ...]:
     return (..., rows, slice(None), slice(None))
 
 
+def has_time(partial: Array) -> bool:
+    """Whether a partial derivative differs from step to step, and is not a constant or a matrix."""
+    return partial.ndim == 4
+
+
 def join(variables: list[Array]) -> Array:
     """The variables one under another, ``[v₁; v₂; …]``."""
     return variables[0] if len(variables) == 1 else np.concatenate(variables, FEATURES)

@@ -20,6 +20,9 @@ class Cell:
     - a function that gives the partial derivatives as ``{y: {x: ∂y/∂x}}``, with the y in
       the order in which they were computed.
 
+    ``step`` is called on made-up numbers when a model is built, then at each step, and then again
+    on many steps at once for its derivatives. It must not change its arguments.
+
     Examples
     --------
     A leaky unit, h′ = (h + n)/2 with n = tanh(a_n):

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from numrnn._support.limits import check_fits
-from numrnn.core.arrays import Array, Named, features, is_wide, join, outer_sum
+from numrnn.core.arrays import Array, Named, features, has_time, is_wide, join, outer_sum
 from numrnn.core.network import MOST_STEPS, Network, Tape
 from numrnn.core.routes import Route
 from numrnn.core.symbols import add_input_gradient
@@ -47,14 +47,18 @@ class Walk:
         return self.vectors[..., rows, :, :]
 
     def run(self, partials: Sequence[Array], vector: Array) -> None:
-        """Start from ``vector``, and multiply it by the partial of each edge along the way."""
+        """Start from ``vector``, and multiply it by the partial of each edge along the way.
+
+        ``partials`` are the tape's, by the number of the edge. A product is NumPy's ``multiply``
+        for an element-wise edge, such as c′ to a_f, and ``matmul`` for a linear map's.
+        """
         self.given[...] = vector
         for rows in self.zeros:
             rows.fill(0)
-        for edge, product, source, term, total in self.moves:
-            product(partials[edge], source, term)
+        for edge, product, source, out, total in self.moves:
+            product(partials[edge], source, out)  # out ← ∂y/∂x · source
             if total is not None:  # the first term to arrive is written straight into its place
-                total += term
+                total += out
 
 
 class Step:
@@ -111,7 +115,10 @@ class Step:
         return [join([self.x, v]) if linear.looked_up else v for linear, v in vs]
 
     def pull(self, adjoint: Array) -> tuple[Array, list[Array]]:
-        """Jᵀλ for an adjoint λ of s′, and each linear map's δ, such that Fᵀλ = δvᵀ."""
+        """Jᵀλ for an adjoint λ of s′, and each linear map's δ, such that Fᵀλ = δvᵀ.
+
+        :meth:`GradientSum.backpropagate` takes the same walk, and also adds up the δvᵀ.
+        """
         walk = self.walk(self.net.wiring.pull, self.unless_padding(adjoint))
         return walk.old.copy(), self._deltas(walk)
 
@@ -124,10 +131,10 @@ class Step:
         return self.walk(self.net.wiring.push, self.unless_padding(tangent)).new.copy()
 
     def fold(self, adjoint: Array) -> Array:
-        """The same adjoint of s′, with each part moved to the states that it was computed from.
+        """An adjoint of s′, with each part passed on to the new states that it was computed from.
 
-        An LSTM's h′ passes its share to c′, and each layer passes its share to the one below.
-        Nothing leaves the step.
+        An LSTM's h′ passes its share to c′, and each layer passes its share to the one below. The
+        cell's ``derived`` states keep none of theirs. Nothing leaves the step.
         """
         wiring = self.net.wiring
         folded = self.walk(wiring.fold, adjoint).new.copy()
@@ -162,7 +169,7 @@ class Step:
         """Carry ``vector`` along ``route``. The result holds until the next such walk."""
         if isinstance(self.t, slice):
             walk = Walk(self.net, route, vector.shape)
-            walk.run([p[self.t] if p.ndim == 4 else p for p in self.tape.partials], vector)
+            walk.run([p[self.t] if has_time(p) else p for p in self.tape.partials], vector)
             return walk
         if (key := (route, vector.shape)) not in self.net.walks:
             self.net.walks[key] = Walk(self.net, route, vector.shape)
@@ -188,7 +195,7 @@ class GradientSum:
         self._tape: Tape | None = None
 
     def backpropagate(self, step: Step, adjoint: Array) -> Array:
-        """Add Fᵀλ to the sum, and return Jᵀλ."""
+        """Add Fᵀλ to the sum, and return Jᵀλ. On padding, λ should be zero, as q is."""
         walk = step.walk(self.wiring.pull, adjoint)
         self._hold(step, walk.z)
         return walk.old.copy()
@@ -241,5 +248,5 @@ def _room_for_deltas(net: Network, batch: int, time: int) -> Array:
     if any(is_wide(*shape, batch) for shape in net.map_shapes):
         steps = min(time, -(-WIDE_POSITIONS // batch))  # laid out side by side from the start
         return np.empty((height, net.seeds, steps, batch), net.dtype).transpose(2, 0, 1, 3)
-    in_cache = 1 + HELD_BYTES // (height * net.seeds * batch * net.dtype.itemsize)
+    in_cache = 1 + HELD_BYTES // (height * net.among * batch * net.dtype.itemsize)
     return np.empty((min(time, MOST_STEPS, in_cache), height, net.seeds, batch), net.dtype)

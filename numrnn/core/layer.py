@@ -40,6 +40,7 @@ class Layer:
         keeps_all: bool,
     ) -> None:
         self.cell, self.prefix, self.keeps_all = cell, prefix, keeps_all
+        self.looks_up = x.region == "input" and x.size > MOST_ONE_HOT and not keeps_all
         self.stages: list[Stage] = []
         self.maps: list[Linear] = []
         self.shapes: dict[str, tuple[int, ...]] = {}
@@ -87,8 +88,7 @@ class Layer:
 
     def _add_map(self, linear: Linear) -> None:
         waits_for = [name for name in linear.reads if self.values[name].region != "input"]
-        looks_up = "x" in linear.reads[:1] and "x" not in waits_for and not self.keeps_all
-        looked_up = self.known["x"] if looks_up and self.known["x"] > MOST_ONE_HOT else 0
+        looked_up = self.known["x"] if self.looks_up and "x" in linear.reads[:1] else 0
         self.shapes |= linear.place(self.known, self.prefix, waits_for, looked_up)
         self._add(linear, "maps")
         self.maps.append(linear)
@@ -135,6 +135,7 @@ class Layer:
                 stage = Squash({gate_of[a]: self.squashings[gate_of[a]] for a in names})
                 self.readers.update(stage.reads)
                 self._add(stage, "kept")
+                # An edge to f will end at a_f, and Elementwise.partials will supply the slope.
                 self.ends |= {k: self.ends[a] for k, a in zip(stage.writes, stage.reads)}
 
     def _keep(self, name: str, size: int, region: str) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from numrnn.core.arrays import Array, Named, accumulate, features, join
+from numrnn.core.arrays import Array, Named, accumulate, features, has_time, join
 from numrnn.core.stages import Linear, Name, Stage
 from numrnn.core.wiring import Wiring
 
@@ -44,11 +44,18 @@ class Attention(Protocol):
 
 
 class Network:
-    """Recurrent layers with their weights. Each of ``params`` has a leading axis of seeds."""
+    """Recurrent layers with their weights. Each of ``params`` has a leading axis of seeds.
 
-    def __init__(self, wiring: Wiring, params: Named, attention: Attention | None = None) -> None:
+    Work is cut into pieces as it would be for ``among`` seeds. Some of an ensemble's seeds can then
+    be run apart, and still add up their numbers in the same order.
+    """
+
+    def __init__(
+        self, wiring: Wiring, params: Named, attention: Attention | None = None, among: int = 0
+    ) -> None:
         self.wiring, self.params, self.attention = wiring, params, attention
         self.seeds, self.dtype = len(params["b_out"]), params["b_out"].dtype
+        self.among = among or self.seeds
         self.thetas = {m: m.assemble(params, self.seeds, self.dtype) for m in wiring.maps}
         self.map_shapes = [linear.shape for linear in wiring.maps]
         """The rows and columns of each linear map."""
@@ -125,7 +132,8 @@ class Network:
         return self.tape_bytes(batch * time) + q + working + min(working, MOST_SPARE_BYTES)
 
     def steps_per_tape(self, batch: int) -> int:
-        return min(max(CACHED_BYTES // self.tape_bytes(batch), FEWEST_STEPS), MOST_STEPS)
+        in_cache = CACHED_BYTES // (self.tape_bytes(batch) // self.seeds * self.among)
+        return min(max(in_cache, FEWEST_STEPS), MOST_STEPS)
 
     def check_room(self, s: Array) -> None:
         """Check that a step from ``s`` would push nothing off the bottom of a stack."""
@@ -232,7 +240,7 @@ class Tape:
     @cached_property
     def partials_by_step(self) -> list[tuple[Any, ...]]:
         """The same, for each step in turn."""
-        each = (p if p.ndim == 4 else itertools.repeat(p, len(self)) for p in self.partials)
+        each = (p if has_time(p) else itertools.repeat(p, len(self)) for p in self.partials)
         return list(zip(*each)) or [()] * len(self)
 
     def forget_partials(self) -> None:

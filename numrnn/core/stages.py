@@ -6,6 +6,7 @@
 
 A stage reads named variables and writes others. Its derivatives are *edges*: one for each
 result y and each x that y directly depends on, labelled with the partial derivative ∂y/∂x.
+Squashing adds no edge: the one from c′ to f simply runs on to a_f.
 """
 
 import inspect
@@ -280,7 +281,7 @@ class Elementwise(Stage):
     def forward(self, values: Values) -> Iterator[None]:
         kept = [(name, values[name]) for name in self.writes]
         for t, arguments in enumerate(zip(*(values[name] for name in self.reads))):
-            results, _ = self.function(*arguments)
+            results, _ = self.function(*arguments)  # derivatives wait for `partials`, below
             for name, series in kept:
                 series[t] = results[name]
             yield

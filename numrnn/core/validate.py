@@ -23,6 +23,13 @@ def validate(cell: Cell) -> None:
         )
     if "out" in cell.gates:
         raise ValueError(f"{name} cannot call a gate 'out', since W_out is the readout. Use 'o'.")
+    for field, known in {"open_gates": cell.gates, "derived": cell.states}.items():
+        if unknown := [each for each in getattr(cell, field) if each not in known]:
+            raise ValueError(f"{name}.{field} has {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    weights = ("W", "U", "b", "alpha", "beta1", "beta2")
+    taken = {f"{weight}_{gate}" for weight in weights for gate in [*cell.gates, "out"]}
+    if clashes := [each for each in cell.vectors if each in {*taken, *cell.states, "x"}]:
+        raise ValueError(f"{name}.vectors has {clashes[0]!r}, a name that is taken. Rename it.")
     for gate, squashing in cell.squashings.items():
         if not any(squashing is known for known in SLOPES):
             raise ValueError(
@@ -67,6 +74,8 @@ def dry_run(
                 f"{name} must return a dict of values and a function that gives the derivatives."
             )
         results, partials = result[0], result[1]()
+    if not (isinstance(partials, dict) and all(isinstance(by, dict) for by in partials.values())):
+        raise ValueError(f"The derivatives of {name} must be returned as {{y: {{x: ∂y/∂x}}}}.")
     repeats = all(np.array_equal(results[y], again[0][y], equal_nan=True) for y in results)
     if stage.function != cell.saturation:  # which may differentiate by any earlier variable
         _check_order(name, [*stage.reads], partials)

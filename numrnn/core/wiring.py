@@ -7,6 +7,7 @@ All the variables of a step lie one under another. For one LSTM layer they are::
 
 Other results lie between the new state and the old, or after the old if only derivatives mention
 them. The tape keeps the rows before the old state, which is the previous step's new one.
+On the tape, a gate f is squashed in place over its a_f. In a walk, those rows hold a_f's adjoint.
 """
 
 import itertools
@@ -18,7 +19,6 @@ from numrnn.core.cell import Cell
 from numrnn.core.layer import Layer, Variable, names_in
 from numrnn.core.routes import Link, Route, plan_route
 from numrnn.core.stages import Linear, Name, Stage
-from numrnn.core.symbols import MOST_ONE_HOT
 from numrnn.core.validate import validate
 
 REGIONS = ("maps", "new", "kept", "old", "passing")
@@ -50,7 +50,7 @@ class Wiring:
             self.layers.append(Layer(cell, prefix, x, sizes, further, keeps_all))
         self.shapes = {name: s for layer in self.layers for name, s in layer.shapes.items()}
         """The name and shape of each parameter."""
-        self.looks_up = inputs > MOST_ONE_HOT and not keeps_all
+        self.looks_up = self.layers[0].looks_up
 
         self.z, self.new, _, self.old, passing = self._give_rows()
         self.height = passing.stop

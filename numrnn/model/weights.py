@@ -66,6 +66,8 @@ class Weights:
         """The seed of each network."""
         self.data_seed = 0
         """Which of the task's data sets the model was trained on, and so is scored on."""
+        self.among = 0
+        """If these networks are part of a larger ensemble's training, the size of that."""
         self.is_ensemble = seeds is not None
         """Whether parameters and results have a leading axis of seeds."""
 
@@ -149,7 +151,9 @@ class Weights:
             or (wiring.depths and wiring.depths != self.cell.depths(steps))
         ):
             wiring = wire(self.cell, self.inputs, self.hidden, self.layers, steps, **how)
-        return Network(wiring, params, Attention(self.memory, params) if self.memory else None)
+        return Network(
+            wiring, params, Attention(self.memory, params) if self.memory else None, self.among
+        )
 
     def stacked_params(self) -> Named:
         """Views of the parameters, checked, and with an axis of seeds even for one network."""

@@ -1,4 +1,7 @@
-"""What a learning rule is, and what it is given: one pass of a model over a batch."""
+"""What a learning rule is, and what it is given: one pass of a model over a batch.
+
+``core/__init__.py`` defines the symbols, and follows one gradient from end to end.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -40,8 +43,10 @@ class Episode:
         self.net = self.network()
         self.readout = Readout(self.net, model.loss)
         self.sum = GradientSum(self.net, *batch.mask.shape)
+        """The gradient of the recurrent weights so far."""
         self.counted = batch.mask
         """``(batch, time)``: the steps whose loss counts."""
+        self.is_spent = self._has_run = False
 
     @cached_property
     def noise(self) -> Noise:
@@ -76,10 +81,12 @@ class Episode:
 
     def scored_steps(self) -> Iterator[tuple[Step, Array]]:
         """A few steps at a time with their q, in space that does not grow with the length."""
-        return iter(self.kept) if "kept" in vars(self) else self._score(None)  # it runs only once
+        return iter(self.kept) if "kept" in vars(self) else self._score(None)
 
     def _score(self, every_q: Array | None) -> Iterator[tuple[Step, Array]]:
-        count, first = self.count, 0
+        if self._has_run:
+            raise ValueError("An episode's steps pass only once. To see them again, use unroll().")
+        self._has_run, count, first = True, self.count, 0
         for tape in self.tapes(keep=every_q is not None):
             now = slice(first, first := first + len(tape))
             q = self.readout.zero_q(len(tape), len(self.batch)) if every_q is None else every_q[now]
@@ -133,5 +140,8 @@ class Rule(ABC):
                 if self.needs_memory
                 else f"A model built with memory= needs the rule 'sab', not {type(self).__name__}."
             )
+        if episode.is_spent:
+            raise ValueError("This episode has given its gradient. Make a new one.")
+        episode.is_spent = True
         grads = self.estimate(episode) | episode.readout.gradient()
         return {name: grads[name].copy() for name in episode.net.params}

@@ -32,7 +32,7 @@ def carry(
     """
     net = steps.net
     gradients = [np.zeros((net.seeds, *shape), net.dtype) for shape in net.map_shapes]
-    jacobians = net.wiring.height * steps.state[0].nbytes
+    jacobians = net.wiring.height * steps.state[0, :, 0].nbytes * net.among
     for some, now in steps.in_groups(max(1, JACOBIAN_BYTES // jacobians)):
         Js, Ds = matrices(some)
         q = by_sequence(qs[None, now])

@@ -13,6 +13,8 @@ class BPTT(Rule):
         λₜ = qₜ + Jₜ₊₁ᵀλₜ₊₁
         g  = Σₜ Fₜᵀλₜ
 
+    Here qₜ = ∂ℓₜ/∂sₜ comes from the readout, Jₜ = ∂sₜ/∂sₜ₋₁ and Fₜ = ∂sₜ/∂θ.
+
     It keeps every step, so its memory grows with the length of the sequence.
     """
 

@@ -24,6 +24,7 @@ class DTP(Rule):
     Subtracting G(xₜ₊₁, sₜ₊₁) cancels the inverse's own error. The second line is the gradient
     of the local losses ‖sₜ − ŝₜ‖²/2α, with the old state and the target both held fixed. No J
     appears, so nothing is backpropagated through time. With ``fold``, G is given fold(δₜ₊₁).
+    G learns in training. Until then, as in a plain ``nr.gradient``, it is G(x, y) = y.
 
     Parameters
     ----------
@@ -75,7 +76,7 @@ class DTP(Rule):
         return prepared
 
     def learn(self, episode: Episode) -> None:
-        """Teach G to undo one step from near each old state: G(x, f(x, s̃)) ≈ s̃."""
+        """Teach G to undo one step from a point s near each old state: G(x, f(x, s)) ≈ s."""
         if self.inverse is None:
             raise ValueError("A DTP learns only after rule = rule.prepare(model).")
         self.inverse.check(episode.net, episode.model.seeds)

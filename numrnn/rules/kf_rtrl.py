@@ -19,7 +19,7 @@ TINY = 1e-20  # keeps 0/0 away, so that a term with a zero factor simply drops o
 def update(
     A: Array, u: Array, J: Array, D: Array, v: Array, q: Array, c: Array
 ) -> tuple[Array, Array, Array]:
-    """One step for one linear map: the new A and u, and the past's share of the gradient."""
+    """One step for one linear map: the new A and u, and (Hᵀq)uᵀ, the past's share of g."""
     H = J @ A
     g = ((q @ H)[..., 0, :].mT @ u[..., 0, :]).sum(axis=0)  # over the batch, and then the copies
     if v.shape[-1] == 1:  # a bias or a peephole: two multiples of a number merge exactly
@@ -34,7 +34,8 @@ class KFRTRL(OnlineRule):
     """For a linear map z = Θv, F is already a product: F[k, i, j] = D[k, i]·v[j].
 
     The rule keeps M in the same form, as a random matrix A and vector u with
-    A[k, i]·u[j] = M[k, i, j] on average. One random sign c merges the two products::
+    A[k, i]·u[j] = M[k, i, j] on average. At each step a new random sign c, one for each map and
+    sequence, merges the two products::
 
         H = J A
         g = (Hᵀq) uᵀ + Fᵀq
@@ -42,7 +43,7 @@ class KFRTRL(OnlineRule):
         A ← H/p₁ + c D/p₂      u ← p₁ u + c p₂ v
 
     The gradient uses the old u, so the present step's share is exact. The mean of several
-    independent ``copies`` is less noisy.
+    independent ``copies`` is less noisy. Where v is a single number, nothing random is needed.
 
     A is ``(copies, seeds, batch, S, rows)``, and u is ``(copies, seeds, batch, 1, columns)``.
     """
@@ -63,7 +64,7 @@ class KFRTRL(OnlineRule):
         self, influence: Factors, steps: Step, qs: Array, noise: Noise
     ) -> tuple[Factors, list[Array]]:
         signs = noise.signs((len(qs), len(influence), self.copies), batch=qs.shape[-1])
-        past = carry(update, influence, steps, qs, signs[..., None, None])
+        past = carry(update, influence, steps, qs, signs[..., None, None])  # overwrites A and u
         present = map(outer_sum, steps.deltas(qs), steps.inputs)  # Fᵀq
         return influence, [now + g / self.copies for now, g in zip(present, past)]
 

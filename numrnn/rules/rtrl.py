@@ -43,12 +43,16 @@ class RTRL(OnlineRule):
     def advance(
         self, influence: list[Array], steps: Step, qs: Array, noise: Noise
     ) -> tuple[list[Array], list[Array]]:
-        return influence, carry(update, [[M] for M in influence], steps, qs)
+        gradients = carry(update, [[M] for M in influence], steps, qs)  # overwrites each M
+        return influence, gradients
 
 
 def _outer(D: Array, v: Array) -> Array:
-    """Each entry of D times the row v. A matrix product does this several times as fast as
-    broadcasting does, but only once both have been padded with zeros to be true matrices."""
+    """Each entry of D times the row v.
+
+    ``@`` does this several times as fast as broadcasting, but only for true matrices. So D's
+    entries get a second column, of zeros, and v a second row, which those zeros cancel.
+    """
     column = np.zeros((*D.shape[:2], D[0, 0].size, 2), D.dtype)
     column[..., 0] = D.reshape(column.shape[:-1])
     return column @ v.repeat(2, axis=-2)

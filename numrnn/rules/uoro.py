@@ -29,6 +29,9 @@ class UORO(OnlineRule):
     holds for any ρ₀, and any ρ₁ that is even in ν. The gradient uses the old θ̃, so the
     present step's share is exact. The mean of several independent ``copies`` is less noisy.
 
+    Each norm in a ρ gets ε added. In the code, ``theta`` and ``b`` stand in for θ̃ and b, which
+    ``weight_space.py`` avoids writing out.
+
     s̃ is ``(copies, S, seeds, batch)``, and θ̃ ``(copies, rows, columns, seeds, batch)`` per map.
     """
 

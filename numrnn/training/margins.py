@@ -50,7 +50,7 @@ def batches(model: Model, words: Sequence[str]) -> Iterator[tuple[list[int], lis
 
     def most(longest: int) -> int:
         stack = sum(model.cell.size(state, longest) or 0 for state in model.cell.states)
-        in_cache = UNITS_PER_STEP // ((model.hidden + stack // 8) * len(model))
+        in_cache = UNITS_PER_STEP // ((model.hidden + stack // 8) * (model.among or len(model)))
         return in_cache if streams else min(in_cache, SYMBOLS_PER_BATCH // longest)
 
     return like_lengths(words, most)

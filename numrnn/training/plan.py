@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -27,6 +28,7 @@ from numrnn.training.recipes.recipe import Recipe
 from numrnn.training.run import Run
 from numrnn.training.saturation import penalty_of
 from numrnn.training.scores import Scores
+from numrnn.training.sharing import Team
 from numrnn.training.stopping import stoppable
 from numrnn.training.trainer import Trainer
 
@@ -81,7 +83,10 @@ class Plan:
     def run(
         self, checkpoint: FilePath | None = None, progress: bool = True, guarded: bool = True
     ) -> Run:
-        """Train to the end of the budget. Unless ``guarded``, a stop is the caller's to handle."""
+        """Train to the end of the budget.
+
+        Unless ``guarded``, as in a sweep, a stop is the caller's to handle, and so are the cores.
+        """
         trainer = self.trainer()
         guard = Checkpoint(checkpoint, trainer).guarding(guarded)
         if progress and trainer.progress:
@@ -91,10 +96,11 @@ class Plan:
         with (
             np.errstate(all="ignore"),
             guard as between_updates,
+            closing(Team(trainer)) as team,
             progress_bar(cell_name(self.cell), progress, trainer.progress) as tick,
         ):
             while not trainer.is_done:
-                loss = trainer.update()
+                loss = team.advance() if guarded else trainer.update()
                 tick(trainer.progress, loss)
                 between_updates()
 
