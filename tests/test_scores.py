@@ -200,9 +200,9 @@ def test_a_gradient_of_another_shape_changes_nothing(seeds):
 
 def test_a_seed_counts_once_but_a_network_can_be_copied():
     for seeds in ([0, 0], (3, 1, 3), np.zeros(2, int)):
-        with pytest.raises(ValueError, match="2 times"):
+        with pytest.raises(ValueError, match="more than once"):
             nr.Model("gru", 1, 1, 1, seeds=seeds)
-        with pytest.raises(ValueError, match="2 times"):
+        with pytest.raises(ValueError, match="more than once"):
             nr.train("anbn", seeds=seeds)
     assert nr.Model("gru", 1, 1, 1, seeds=2)[[1, 1]][::-1].seeds == (1, 1)
 

@@ -1,5 +1,7 @@
 """The largest requests that are taken, and the refusal of those that memory cannot hold."""
 
+import ctypes
+import platform
 import sys
 from typing import Any
 
@@ -35,6 +37,12 @@ def check_fits(needed: float, what: str, remedy: str) -> None:
         raise MemoryError(
             f"{what} would need about {_size(needed)}, and {_size(free)} is free. {remedy}"
         )
+
+
+def give_back_freed_memory() -> None:
+    """glibc keeps freed blocks that are small, if any block above them is still in use."""
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _size(count: float) -> str:

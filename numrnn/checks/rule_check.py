@@ -26,6 +26,8 @@ LONG, LONG_IF_NOISY = 2100, 130
 REDRAWS = 20
 SHRUNK = 5
 """A number that may be a window is set to this, which lies between the two ``LENGTHS``."""
+READOUT_SCALES = {"large": 1e6, "small": 1e-6}
+"""Factors on the readout's weights, and so on the gradient, to show a clip or a threshold."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -71,7 +73,7 @@ def check_rule(
 
     It tries ragged random batches: the shortest of ``lengths`` at each depth in ``layers``, and
     the others at the middle depth. Unless ``lengths`` is given, they are 4 and 30, and it then
-    looks for a longer window. It stops at the first bias.
+    looks for a longer window, and tries large and small gradients. It stops at the first bias.
 
     Examples
     --------
@@ -95,8 +97,8 @@ def check_rule(
             return RuleReport(found, fault)
     if lengths is not None:
         return RuleReport(found)
-    if window := trials.window(depths[0]):
-        return RuleReport(found, window)
+    if fault := trials.window(depths[0]) or trials.extremes(depths[0]):
+        return RuleReport(found, fault)
     return RuleReport(found + trials.long(depths[0]))
 
 
@@ -163,6 +165,19 @@ class _Trials:
                         f"Its {name}={value} is a window, beyond which it is biased: "
                         f"with {name}={SHRUNK}, it is so at {LENGTHS[1]} steps."
                     )
+        return ""
+
+    def extremes(self, layers: int) -> str:
+        """A bias that only a very large or very small gradient has."""
+        for size, scale in READOUT_SCALES.items():
+            model = self.model(layers, gate_bias=1, loss="cross-entropy")
+            model.params["W_out"][...] *= scale
+            # Opposite targets for one input, so that a confident network is wrong on some.
+            inputs = self.batch(model, LENGTHS[0]).inputs[[0, 0]]
+            batch = Batch(inputs, np.indices(inputs.shape[:2])[0], [LENGTHS[0], LENGTHS[0] - 1])
+            found = self.compare(self.rule, model, batch, self.draws)
+            if found.verdict == "biased":
+                return f"It is biased where the gradient is {size}, most clearly in {found.worst}."
         return ""
 
     def long(self, layers: int) -> list[Comparison]:

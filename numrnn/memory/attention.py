@@ -11,6 +11,7 @@ into a summary σ::
 Then ĥ and σ combine into the new h, which may be stored, and the readout sees both h and σ.
 """
 
+import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -19,10 +20,13 @@ from typing import NamedTuple
 import numpy as np
 
 from numrnn._support.arguments import choose, options_of, resolve, whole_number, with_options
+from numrnn._support.limits import give_back_freed_memory
 from numrnn.core.arrays import Array, Named, matvec, outer_sum, tanh, tanh_slope
 from numrnn.core.network import Cursor, Tape
 
 FORMS = ("gated", "sum", "mean")
+MUCH_MEMORY = 2**28
+"""Each step's recall is many small arrays. Beyond this many bytes, the system gets them back."""
 LARGEST_SCORER = 32
 
 
@@ -100,6 +104,7 @@ class Attention:
         self.memory = memory
         self.A, self.B, self.w = params["memory.A"], params["memory.B"], params["memory.w"]
         self.gamma = params["memory.gamma"].T[..., None] if memory.form == "gated" else None
+        self.bytes_used = 0
 
     def numbers_per_step(self) -> int:
         """How much a step of one sequence keeps for the backward sweep."""
@@ -112,6 +117,10 @@ class Attention:
     def forward(self, tape: Tape, cursor: Cursor) -> Iterator[None]:
         """At each step, replace the top layer's h by its combination with what is retrieved."""
         hs = tape.state[tape.net.top]
+        before = self.bytes_used
+        self.bytes_used += hs[:, 0].nbytes * self.numbers_per_step()
+        if before < MUCH_MEMORY <= self.bytes_used:
+            weakref.finalize(self, give_back_freed_memory)
         tape.seen.append(summaries := np.empty_like(hs))
         for h, summary in zip(hs, summaries):
             recall, cursor.bank = self.recall(cursor.bank or self.empty(h), h.copy())

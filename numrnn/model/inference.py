@@ -9,18 +9,29 @@ from numpy.typing import ArrayLike
 from numrnn._support.limits import check_fits
 from numrnn.core.arrays import Array, Named, by_sequence
 from numrnn.core.chain import Step
-from numrnn.core.network import Cursor, Tape
+from numrnn.core.network import Cursor, Network, Tape
 from numrnn.core.readout import Readout
 from numrnn.model.preconditions import check_width, language_of, task_of
 from numrnn.model.weights import Weights
 from numrnn.tasks.batch import Batch, check_unmasked, rectangular
 
 
+def run(
+    net: Network, inputs: Array, lengths: Array | None = None, cursor: Cursor | None = None
+) -> Iterator[Tape]:
+    """``net.run``, if there is room for the tape being read, the next, and a few states."""
+    batch, time = inputs.shape[:2]
+    few = min(net.steps_per_tape(batch), time)
+    needed = net.tape_bytes(batch * ((few + 1) * (1 + (time > few)) + 4))
+    check_fits(needed, "Running the network", "Use fewer seeds or units, or less input at once.")
+    return net.run(inputs, lengths, cursor)
+
+
 def predict(model: Weights, given: str | ArrayLike) -> Array:
     inputs, is_batch = as_inputs(model, given)
     _check_room(model, inputs, 3 * model.outputs)
     net = model.network(inputs.shape[1])
-    y = np.concatenate([*map(Readout(net, model.loss).outputs, net.run(inputs))], axis=2)
+    y = np.concatenate([*map(Readout(net, model.loss).outputs, run(net, inputs))], axis=2)
     return _for_users(model, y.transpose(1, 3, 2, 0), is_batch)
 
 
@@ -28,7 +39,7 @@ def trace(model: Weights, given: str | ArrayLike) -> Named:
     inputs, is_batch = as_inputs(model, given)
     net = model.network(inputs.shape[1], keeps_all=True)
     _check_room(model, inputs, 3 * net.wiring.tape_height)
-    pieces = [_by_name(tape) for tape in net.run(inputs)]
+    pieces = [_by_name(tape) for tape in run(net, inputs)]
     shown = {
         name: _for_users(
             model, np.concatenate([each[name] for each in pieces]).transpose(2, 3, 0, 1), is_batch
@@ -82,7 +93,7 @@ def stream(
     readout = Readout(net, model.loss)
     for ids, real, targets in pieces:
         start = 0
-        for y in map(readout.outputs, net.run(ids, cursor=cursor)):
+        for y in map(readout.outputs, run(net, ids, cursor=cursor)):
             now = slice(start, start := start + y.shape[2])
             yield ids[:, now], real[:, now], targets[:, now], y
 
@@ -146,7 +157,7 @@ def one_step(model: Weights, x: Any, state: ArrayLike | None) -> Step:
         if not np.isfinite(np.asarray(state, float)).all():
             raise ValueError("The state holds NaN or infinity. Leave it out to start afresh.")
         s[..., 0].T[...] = state
-    [tape] = net.run(inputs, cursor=Cursor(s))
+    [tape] = run(net, inputs, cursor=Cursor(s))
     return Step(tape, 0)
 
 
@@ -166,7 +177,7 @@ def summed_loss(model: Weights, batch: Batch, cursor: Cursor | None = None) -> A
     """Each seed's loss over the real steps of ``batch``, summed in float64, ``(seeds,)``."""
     net, first = model.network(batch.inputs.shape[1]), 0
     readout = Readout(net, model.loss)
-    for tape in net.run(batch.inputs, batch.lengths, cursor):
+    for tape in run(net, batch.inputs, batch.lengths, cursor):
         now = slice(first, first := first + len(tape))
         readout.add_loss(tape, batch.targets[:, now], batch.mask[:, now])
     return readout.total

@@ -208,7 +208,7 @@ def seed_list(seed: int | None, seeds: Any) -> tuple[int, ...]:
     [(commonest, times)] = Counter(chosen).most_common(1)
     if times > 1:
         raise ValueError(
-            f"seeds has {commonest} {times} times. The same seed gives the same network, which "
+            f"seeds lists {commonest} more than once. The same seed gives the same network, which "
             "would count as several. List each once, or make copies with model[[0, 0]]."
         )
     return chosen

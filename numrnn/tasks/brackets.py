@@ -12,10 +12,11 @@ from itertools import pairwise
 import numpy as np
 
 from numrnn._support.arguments import flag, whole_number
+from numrnn._support.limits import check_fits, limited
 from numrnn.core.arrays import Array
 from numrnn.tasks import grammar, shapes
 from numrnn.tasks.counters import Counters
-from numrnn.tasks.language import SampledLanguage
+from numrnn.tasks.language import BYTES_TO_DRAW, SampledLanguage
 
 BRACKETS = "()[]{}<>" + "".join(letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz")
 MOST_TYPES = len(BRACKETS) // 2
@@ -62,12 +63,13 @@ class Brackets(SampledLanguage):
 
     def deep_words(self, n: int) -> list[str]:
         """Depth n in each type alone, and in all types by turns."""
-        whole_number("n", n)
+        self._check_room(2 * whole_number("n", n), 2 * self.types + 2)
         openers, closers = self.alphabet[::2], self.alphabet[1::2]
         alone = [opener * n + closer * n for opener, closer in zip(openers, closers)]
         return list(dict.fromkeys([*alone, (openers * n)[:n] + (closers * n)[:n][::-1]]))
 
     def long_words(self, length: int) -> dict[str, str]:
+        self._check_room(limited("length", length, least=0), BYTES_TO_DRAW)
         openers, closers = self.alphabet[::2], self.alphabet[1::2][::-1]
         rounds = max(1, length // len(self.alphabet))
         low, high = rounds // 2, rounds - rounds // 2
@@ -80,6 +82,10 @@ class Brackets(SampledLanguage):
                 1, max(length // 2 * 2, 2), max(length, 2), np.random.default_rng(0)
             )[0],
         }
+
+    def _check_room(self, length: int, bytes_per_symbol: int) -> None:
+        what = f"Making {self.name} words of {length:,} symbols"
+        check_fits(length * bytes_per_symbol, what, "Ask for shorter ones.")
 
     def may_close(self, awaited: str) -> str:
         """Those of the closers awaited, innermost first, that may come next."""

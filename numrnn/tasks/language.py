@@ -157,7 +157,7 @@ class Language(Task):
 
     def long_words(self, length: int) -> dict[str, str]:
         """Words of about this length, by name, that strain a network in different ways."""
-        n = max(1, length // len(self.deep_words(1)[0]))
+        n = max(1, limited("length", length, least=0) // len(self.deep_words(1)[0]))
         return {f"deep {k + 1}": word for k, word in enumerate(self.deep_words(n))}
 
 
