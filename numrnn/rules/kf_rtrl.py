@@ -21,12 +21,14 @@ def update(
 ) -> tuple[Array, Array, Array]:
     """One step for one linear map: the new A and u, and (Hᵀq)uᵀ, the past's share of g."""
     H = J @ A
-    g = ((q @ H)[..., 0, :].mT @ u[..., 0, :]).sum(axis=0)  # over the batch, and then the copies
+    past = ((q @ H)[..., 0, :].mT @ u[..., 0, :]).sum(axis=0)  # over the batch, and then the copies
     if v.shape[-1] == 1:  # a bias or a peephole: two multiples of a number merge exactly
-        return H * u + D * v, np.ones_like(u), g
+        return H * u + D * v, np.ones_like(u), past
     p1 = np.sqrt(norm(H) / norm(u))
     p2 = np.sqrt(norm(D) / norm(v))
-    return H / p1 + D * (c / p2), p1 * u + c * p2 * v, g
+    A = H / p1 + c / p2 * D
+    u = p1 * u + c * p2 * v
+    return A, u, past
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,11 @@ class KFRTRL(OnlineRule):
     sequence, merges the two products::
 
         H = J A
-        g = (Hᵀq) uᵀ + Fᵀq
-        p₁ = √(‖H‖/‖u‖)        p₂ = √(‖D‖/‖v‖)
-        A ← H/p₁ + c D/p₂      u ← p₁ u + c p₂ v
+        g = Fᵀq + (Hᵀq) uᵀ
+        p₁ = √(‖H‖/‖u‖)
+        p₂ = √(‖D‖/‖v‖)
+        A ← H/p₁ + (c/p₂) D
+        u ← p₁ u + c p₂ v
 
     The gradient uses the old u, so the present step's share is exact. The mean of several
     independent ``copies`` is less noisy. Where v is a single number, nothing random is needed.

@@ -20,10 +20,13 @@ EPSILON = 1e-7
 class UORO(OnlineRule):
     """Keeps two random vectors for each sequence, s̃ and θ̃, such that s̃θ̃ᵀ = M on average::
 
-        a = J s̃        b = Fᵀν, for new random signs ν
+        b = Fᵀν, for new random signs ν
+        ρ₁ = √(‖b‖/‖ν‖)
+        a = J s̃
         g = Fᵀq + (q·a) θ̃
-        ρ₀ = √(‖θ̃‖/‖a‖)        ρ₁ = √(‖b‖/‖ν‖)
-        s̃ ← ρ₀ a + ρ₁ ν        θ̃ ← θ̃/ρ₀ + b/ρ₁
+        ρ₀ = √(‖θ̃‖/‖a‖)
+        s̃ ← ρ₀ a + ρ₁ ν
+        θ̃ ← θ̃/ρ₀ + b/ρ₁
 
     The cross terms of s̃θ̃ᵀ are odd in ν and average to zero, while ννᵀF averages to F. That
     holds for any ρ₀, and any ρ₁ that is even in ν. The gradient uses the old θ̃, so the
@@ -55,15 +58,15 @@ class UORO(OnlineRule):
     ) -> tuple[Factors, list[Array]]:
         s, theta_parts = influence
         nus = noise.signs((len(qs), *s.shape[:2]), batch=s.shape[-1])
-        # Each b = Fᵀν is an outer product δvᵀ. Neither it nor ρ₁ has to wait for s̃ or θ̃.
+        # b = Fᵀν, an outer product δvᵀ. Neither it nor ρ₁ has to wait for s̃ or θ̃.
         theta, b = vectors(theta_parts, steps.deltas(nus.swapaxes(0, 1)), steps.inputs)
-        rho1 = self.scale(norm(nus), b.norm())
+        rho1 = self.scale(norm(nus), b.norm())  # ρ₁ = √(‖b‖/‖ν‖)
         for step, q, rho1_nu, b_over_rho1 in zip(steps, qs, rho1 * nus, b / rho1):
-            a = step.push(s)
-            theta.add_to_gradient(dot(q, a))
-            rho0 = self.scale(norm(a), theta.norm())
-            s = rho0 * a + rho1_nu
-            theta /= rho0
+            a = step.push(s)  # a = J s̃
+            theta.add_to_gradient(dot(q, a))  # g gets (q·a) θ̃
+            rho0 = self.scale(norm(a), theta.norm())  # ρ₀ = √(‖θ̃‖/‖a‖)
+            s = rho0 * a + rho1_nu  # s̃ ← ρ₀ a + ρ₁ ν
+            theta /= rho0  # θ̃ ← θ̃/ρ₀ + b/ρ₁
             theta += b_over_rho1
-        gradients = theta.gradient(steps.deltas(qs))  # with Fᵀq, from its δ
+        gradients = theta.gradient(steps.deltas(qs))  # g gets Fᵀq, from its δ
         return (s, theta.by_map()), gradients
