@@ -17,6 +17,8 @@ import jupytext
 import nbclient
 import nbformat
 
+from numrnn._support.files import make_folder, write_text
+
 HERE = Path(__file__).parent
 SOURCES = sorted((HERE / "source").glob("*.py"))
 SOLUTION = re.compile(r"^( +)# SOLUTION\n((?:\1.*\n|\n(?=\n*\1))*)", re.MULTILINE)
@@ -64,10 +66,9 @@ def executed(notebook):
 
 def build(source):
     name = source.with_suffix(".ipynb").name
-    nbformat.write(executed(lesson(source)), HERE / name)
+    _write(executed(lesson(source)), HERE / name)
     if exercises(source)[0]:
-        (HERE / "solutions").mkdir(exist_ok=True)
-        nbformat.write(executed(solutions(source)), HERE / "solutions" / name)
+        _write(executed(solutions(source)), make_folder(HERE / "solutions") / name)
     return name
 
 
@@ -76,9 +77,13 @@ def handout(folder, sources):
     paths = [Path(folder, source.with_suffix(".ipynb").name) for source in sources]
     if taken := [path for path in paths if path.exists()]:
         raise SystemExit(f"{taken[0]} exists, and may hold someone's work. Name a new folder.")
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for source, path in zip(sources, paths):
-        nbformat.write(lesson(source), path)
+        _write(lesson(source), path)
+
+
+def _write(notebook, path):
+    write_text(path, nbformat.writes(notebook) + "\n")
 
 
 def _stub(code):

@@ -1,3 +1,4 @@
+import inspect
 import re
 from collections import Counter
 
@@ -6,6 +7,7 @@ import notebooks
 import pytest
 
 from numrnn.course import EXERCISES, check
+from numrnn.rules import kf_rtrl
 
 LESSONS = [source for source in notebooks.SOURCES if source.stem != "demo"]
 each_source = pytest.mark.parametrize("source", notebooks.SOURCES, ids=lambda path: path.stem)
@@ -89,6 +91,35 @@ def test_a_check_names_the_wrong_entry():
         return f, g * i * (1 - i), c, i * (1 - g**2)
 
     assert "your ∂c′/∂a_f is off at entry [0]" in check(cell_partials).message
+
+
+def solved(lesson, name):
+    """An exercise's solution, after the lesson's imports."""
+    found, imports = notebooks.exercises(LESSONS[lesson - 1])
+    (solution,) = [code for _, _, code, _ in found if code.endswith(f"check({name})")]
+    return f"{imports}\n{solution.removesuffix(f'check({name})')}"
+
+
+def test_the_kronecker_merge_is_the_end_of_the_librarys_step():
+    def last_assignments(code):
+        return re.findall(r"^    \w+ = .*", code.replace("np.linalg.", ""), re.MULTILINE)[-4:]
+
+    lines = last_assignments(solved(8, "kronecker_merge"))
+    assert [line.split()[0] for line in lines] == ["p1", "p2", "A", "u"]
+    assert lines == last_assignments(inspect.getsource(kf_rtrl.update))
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("Accumulator", '"i": g, "g": i', '"i": g * sigmoid_slope(i), "g": i * tanh_slope(g)'),
+        ("Resettable", '"r": c, "g": 1', '"r": c * sigmoid_slope(r), "g": tanh_slope(g)'),
+    ],
+)
+def test_a_slope_on_a_gate_that_arrives_squashed_gets_its_hint(name, right, wrong):
+    names = {}
+    exec(solved(14, name).replace(right, wrong), names)
+    assert "counted twice" in check(names[name]).hint
 
 
 def test_the_handout_holds_no_solution_and_replaces_no_work(tmp_path):

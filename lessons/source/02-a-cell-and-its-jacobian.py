@@ -189,8 +189,10 @@ check(weight_jacobian)
 
 # %% [markdown]
 r"""
-The library's cell is this same step, with its derivative right beside it. There `phi` is tanh, and
-shared code supplies the part that every cell has, $Wx + Uh + b$.
+The library's cell is this same step, with its derivative right beside it. Shared code supplies
+the part that every cell has, $a = Wx + Uh + b$, as `a_h`. For us `phi` is tanh, and `phi_slope` is
+$1 - h'^2$. The step returns the new state, and a function (`lambda`) that gives $\partial h' /
+\partial a$ when it is needed. From that one slope the library gets both $J$ and $F$.
 """
 
 # %%

@@ -101,7 +101,8 @@ check(bptt)
 r"""
 `nr.gradient` returns the loss and the gradient by name, and `flat` makes that one vector like
 yours. Now read the library's rule. It never builds $J$ or $F$: `backpropagate` adds $F^\top\lambda$
-to the sum and returns $J^\top\lambda$, straight from the cell's derivatives.
+to the sum and returns $J^\top\lambda$, straight from the cell's derivatives. An `episode` is one
+run of the network over a batch, and `unroll` gives all its steps, each with its $q$.
 """
 
 # %%

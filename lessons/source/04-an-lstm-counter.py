@@ -54,6 +54,15 @@ def cell_partials(i, f, g, c):
 
 check(cell_partials)
 
+# %% [markdown]
+r"""
+Here is the library's step. It receives its gates already squashed, because the class declares
+`gates = {"i": sigmoid, "f": sigmoid, "g": tanh, "o": sigmoid}`. So its derivatives are by the gates
+themselves: `"c'": {"f": c}` says that $\partial c' / \partial f = c$. Shared code multiplies that by
+the gate's slope, $f(1 - f)$, which gives your $\partial c' / \partial a_f$. `tanh_slope(y)` is
+$1 - y^2$.
+"""
+
 # %%
 source(nr.cells.LSTM.step)
 

@@ -82,7 +82,8 @@ plt.show()
 
 # %% [markdown]
 r"""
-The LSTM takes even steps, and the GRU ever smaller ones, as the algebra said.
+The LSTM takes even steps, and the GRU's dwindle to nothing, as the algebra said. They need not shrink
+at every step, since a trained GRU's $z$ and $g$ are not fixed. But $h$ has only so much room.
 
 ## Both phases
 
@@ -240,12 +241,16 @@ plt.show()
 r"""
 It works until the numbers run out. A `float32` has about seven digits, so at a bias near 18, $z$
 rounds to exactly 1. The step $1 - z$ is then 0, and the counter stops dead. For the LSTM, a gate
-that rounds to exactly 1 is the best thing that can happen. In the library's GRU, the line that
-makes the difference is `h_new`:
+that rounds to exactly 1 is the best thing that can happen.
+
+In the library's GRU, the line that makes the difference is `h_new`. There the candidate is `n`, and
+`ONE` is just 1, stored as an array for speed. The gates `r` and `z` arrive already squashed. The
+candidate arrives as two terms, $u_n = W_n x + b_n$ and $v_n = U_n h$, since the reset gate scales
+only the second, which has a bias `b_hn` of its own.
 """
 
 # %%
-source(nr.cells.GRUResetBefore.step)
+source(nr.cells.GRU.step)
 
 # %% [markdown]
 r"""

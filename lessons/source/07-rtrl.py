@@ -116,9 +116,10 @@ Over time every weight comes to influence every unit, and that is the price. Wit
 are about $n^2$ weights, so $M$ holds $n^3$ numbers and $JM$ takes $n^4$ operations, at every step.
 BPTT takes $n^2$. At 1,000 units, RTRL is a million times the work.
 
-Here is the heart of the library's rule. It stores every matrix transposed, which is faster, so $JM$
-appears as $M^\top J^\top$. It builds $F$ from two small factors, $D$ and $v$, which lesson 8 will
-put to use. The two leading axes, `s` and `b`, let it serve many seeds and words at once.
+Here is the heart of the library's rule. A *linear map* is $W$, $U$ and $b$ side by side, as one
+matrix $\Theta$. `_outer` builds $F$ as the product of two small factors, $D$ and $v$, which lesson 8
+will put to use. Since `q` is a row, `q @ M` is our $M^\top q$. Every array has two more axes in
+front, so that it serves many seeds and words at once, and the `sum` is over the words.
 """
 
 # %%

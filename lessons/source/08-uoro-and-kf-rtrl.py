@@ -67,20 +67,31 @@ average. Put them in RTRL's update, and use the trick on $F$:
 
 $$JM + F \;\approx\; (J\tilde s)\,\tilde\theta^\top + \nu\,(F^\top\nu)^\top$$
 
-That is two products, and we have room for one. So add the factors:
+That is two products, and we have room for one. Call the new factors $a = J\tilde s$ and $b =
+F^\top\nu$ (this $b$ is not the bias). Then add the left factors together, and the right factors too,
+each scaled by a number $\rho$. With $\lVert\cdot\rVert$ for length, one step is:
 
-$$\tilde s \leftarrow \rho_0\,J\tilde s + \rho_1\,\nu, \qquad \tilde\theta \leftarrow \tilde\theta / \rho_0 + F^\top\nu / \rho_1$$
+$$\begin{aligned}
+b &= F^\top\nu && (1) \\
+\rho_1 &= \sqrt{\lVert b\rVert / \lVert\nu\rVert} && (2) \\
+a &= J\tilde s && (3) \\
+g &= F^\top q + (q \cdot a)\,\tilde\theta && (4) \\
+\rho_0 &= \sqrt{\lVert\tilde\theta\rVert / \lVert a\rVert} && (5) \\
+\tilde s &\leftarrow \rho_0\,a + \rho_1\,\nu && (6) \\
+\tilde\theta &\leftarrow \tilde\theta / \rho_0 + b / \rho_1 && (7)
+\end{aligned}$$
 
-Multiply this out. Two of the four terms are the ones that we want. The other two contain $\nu$ just
-once, so they average to zero, and they are the noise. The numbers $\rho$ cancel in the terms that
-we want. The noise is least when they make each term's two factors equally long. With
-$\lVert\cdot\rVert$ for length:
+Multiply (6) by (7). Two of the four terms are the ones that we want. The other two contain $\nu$
+just once, so they average to zero, and they are the noise. The numbers $\rho$ cancel in the terms
+that we want. Lines (2) and (5) make each term's two factors equally long, which keeps the noise
+least. We draw a new $\nu$ at every step, or the unwanted terms would not cancel.
 
-$$\rho_0 = \sqrt{\lVert\tilde\theta\rVert / \lVert J\tilde s\rVert}, \qquad \rho_1 = \sqrt{\lVert F^\top\nu\rVert / \lVert\nu\rVert}$$
-
-We draw a new $\nu$ at every step, or the unwanted terms would not cancel. In place of RTRL's $M^\top q$, each step adds $(q^\top\tilde s)\,\tilde\theta$ to the gradient.
+Line (4) is what this step adds to the gradient. It is RTRL's $(JM + F)^\top q$, with the *old*
+$\tilde s\,\tilde\theta^\top$ in place of $M$. So the present step's share, $F^\top q$, has no noise.
 
 ### Exercise 2: one step of UORO
+
+Write every line but (4).
 """
 
 
@@ -88,18 +99,28 @@ We draw a new $\nu$ at every step, or the unwanted terms would not cancel. In pl
 def uoro_step(s, theta, J, F, nu):
     """The new s̃ and θ̃. No vector will be zero."""
     # SOLUTION
-    a, b = J @ s, F.T @ nu
-    rho0 = np.sqrt(np.linalg.norm(theta) / np.linalg.norm(a))
+    b = F.T @ nu
     rho1 = np.sqrt(np.linalg.norm(b) / np.linalg.norm(nu))
-    return rho0 * a + rho1 * nu, theta / rho0 + b / rho1
+    a = J @ s
+    rho0 = np.sqrt(np.linalg.norm(theta) / np.linalg.norm(a))
+    s = rho0 * a + rho1 * nu
+    theta = theta / rho0 + b / rho1
+    return s, theta
 
 
 check(uoro_step)
 
 # %% [markdown]
 r"""
-In the library, `step.push` computes $J\tilde s$ and `step.pull` gives $F^\top\nu$, so no matrix is
-ever built. A step costs $n^2$, as BPTT's does.
+The library has the same lines in the same order, each with its equation beside it.
+
+- It takes a few `steps` at once, with a $q$ and a $\nu$ for each in `qs` and `nus`. Whatever needs
+  neither $\tilde s$ nor $\tilde\theta$ is done for all of them together, outside the loop: lines (1)
+  and (2) before it, and the $F^\top q$ of line (4) after it.
+- No $J$ or $F$ is ever built. `step.push` computes $J\tilde s$. `steps.deltas` and `steps.inputs` give
+  two short vectors whose outer product is $F^\top\nu$, and `vectors` wraps them up as `b`. So a step
+  costs $n^2$, as BPTT's does.
+- `scale(x, y)` is $\sqrt{y/x}$, with a tiny number added to each, since both vectors start at zero.
 """
 
 # %%
@@ -110,8 +131,8 @@ r"""
 ## KF-RTRL
 
 UORO adds noise twice: once to squeeze $F$, and once to merge. The first is needless. Put $W$, $U$
-and $b$ side by side as one matrix $\Theta$. It acts as $a = \Theta v$, where $v$ holds the input,
-the old state and a 1. So with $D = \partial s' / \partial a$,
+and $b$ side by side as one matrix $\Theta$. It acts as $z = \Theta v$, where $v$ holds the input,
+the old state and a 1. So with $D = \partial s' / \partial z$,
 
 $$F[k, i, j] = D[k, i]\; v[j]$$
 
@@ -133,18 +154,24 @@ plt.show()
 
 # %% [markdown]
 r"""
-KF-RTRL keeps $M$ in that form too, as a matrix $A$ and a vector $u$. With $H = JA$, one random sign
-merges the two products. We call it $c$, as the library does, though it is not the LSTM's state:
+KF-RTRL keeps $M$ in that form too, as a matrix $A$ and a vector $u$. One random sign merges the two
+products. We call it $c$, as the library does, though it is not the LSTM's state. One step is:
 
-$$A \leftarrow H/p_1 + c\,D/p_2, \qquad u \leftarrow p_1 u + c\,p_2 v$$
+$$\begin{aligned}
+H &= JA && (1) \\
+g &= F^\top q + (H^\top q)\,u^\top && (2) \\
+p_1 &= \sqrt{\lVert H\rVert / \lVert u\rVert} && (3) \\
+p_2 &= \sqrt{\lVert D\rVert / \lVert v\rVert} && (4) \\
+A &\leftarrow H/p_1 + (c/p_2)\,D && (5) \\
+u &\leftarrow p_1 u + c\,p_2 v && (6)
+\end{aligned}$$
 
-$$p_1 = \sqrt{\lVert H\rVert / \lVert u\rVert}, \qquad p_2 = \sqrt{\lVert D\rVert / \lVert v\rVert}$$
-
-The norm of a matrix is here that of all its entries as one vector. A step costs $n^3$.
+The norm of a matrix is here that of all its entries as one vector. As in UORO, the gradient $g$ uses
+the old $u$, so the present step's share is exact. A step costs $n^3$.
 
 ### Exercise 3 (harder): the merge
 
-First show on paper that it is unbiased. Where do you use $c^2 = 1$?
+Write lines (3) to (6). First show on paper that they are unbiased. Where do you use $c^2 = 1$?
 """
 
 
@@ -155,10 +182,22 @@ def kronecker_merge(H, u, D, v, c):
     p1 = np.sqrt(np.linalg.norm(H) / np.linalg.norm(u))
     p2 = np.sqrt(np.linalg.norm(D) / np.linalg.norm(v))
     # D·v gets c² = 1, and each cross term gets a single c.
-    return H / p1 + c * D / p2, p1 * u + c * p2 * v
+    A = H / p1 + c / p2 * D
+    u = p1 * u + c * p2 * v
+    return A, u
 
 
 check(kronecker_merge)
+
+# %% [markdown]
+r"""
+Here is the library's step. `past` is the second term of line (2), summed over the words of the batch,
+and the caller adds $F^\top q$. Vectors are rows here, and `.mT` transposes. The `if` is a shortcut
+for weights whose $v$ is a single number, where the two products merge with no noise.
+"""
+
+# %%
+source(nr.rules.kf_rtrl.update)
 
 # %% [markdown]
 r"""
@@ -222,8 +261,8 @@ plt.show()
 
 # %% [markdown]
 r"""
-The less noise, the faster the learning. Unbiased means that the average is right, and says nothing
-of how long you must wait for it.
+Seeds differ, but on the whole less noise means faster learning. Unbiased means that the average is
+right, and says nothing of how long you must wait for it.
 
 ## What to take away
 

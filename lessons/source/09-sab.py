@@ -116,6 +116,14 @@ def sab_adjoints(Js, qs, A, window):
 
 check(sab_adjoints)
 
+# %% [markdown]
+r"""
+The library's sweep has the same three terms. `recalls[t]` records what step $t$ retrieved, and
+`net.top` picks the last layer's $h$ out of the state. The readout sees the summary too, so `q` has a
+second part, $\bar u$, which is `summary_bar`. `of_stored` collects the credit that later steps gave
+to this step's memory, and `pull` hands credit on to the memories that this step retrieved.
+"""
+
 # %%
 source(nr.rules.SAB.estimate)
 
@@ -158,7 +166,7 @@ r"""
 On the left, each row is a step, and the dark squares are what it retrieves. The last three rows are
 the requests, and each reaches back to the state that had just read its letter. On the right is the
 credit from the last loss. It stops at the edge of its window, as a truncated rule's would, and then
-turns up again far back, at steps whose memories were looked at.
+turns up again further back, around steps whose memories were looked at, however faintly.
 
 ## What to take away
 

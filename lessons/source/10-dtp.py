@@ -106,6 +106,15 @@ def displacements(G, states, qs, alpha):
 
 check(displacements)
 
+# %% [markdown]
+r"""
+In the library, your sweep is the two loops. `episode.kept` holds the run in pieces of a few `steps`,
+each with their $q$. So the outer loop goes back through the pieces, and the inner through the steps
+of one. `invert` is the difference of $G$, and `add_local` adds $F^\top(-\delta/\alpha)$ to the sum
+and sends nothing back. The lines above them fetch $G$, and scale $\alpha$ by the number of steps that
+the loss is the mean of.
+"""
+
 # %%
 source(nr.rules.DTP.estimate)
 

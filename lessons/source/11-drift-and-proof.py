@@ -188,7 +188,7 @@ r"""
 Read the small print. The proof has a bound, because a `float32` cannot tell $2^{24}$ from $2^{24} +
 1$.
 
-**Predict:** we weaken the forget gate until it leaks by about a billionth at each step. What
+**Predict:** we weaken the forget gate until it leaks by less than a billionth at each step. What
 can `prove` say then?
 """
 

@@ -123,6 +123,13 @@ def soft_stack_pull(s, push, value, new_bar):
 
 check(soft_stack_pull)
 
+# %% [markdown]
+r"""
+Here is the first of your three in the library, where `s_bar` is your `new_bar`. `_up` shifts a stack
+as a pop does, and `_down` as a push does, here with a zero for the new top. `np.add(x, y, out)` is
+`x + y`, written into the array `out`.
+"""
+
 # %%
 source(nr.cells.stack.PushOrPop.pull)
 

@@ -31,29 +31,29 @@ It cannot leak. It also cannot ignore a symbol, except by holding $a_g$ at exact
 
 ## 2. Write it
 
-A cell names its `gates`, and the library supplies $a_k = W_k x + U_k h + b_k$ for each. `step`
-takes what it needs by name. It returns its values, with a prime on each new state, and a function
-that gives the derivatives as `{y: {x: ∂y/∂x}}`. Each is a *direct* derivative, with all else held
-fixed. List each value after those that it depends on, and the library does the chain rule.
-`tanh_slope` and `sigmoid_slope` take the function's *output*.
+A cell lists its `gates`, each with its squashing: `sigmoid` or `tanh`. For each gate $k$, the library
+computes $a_k = W_k x + U_k h + b_k$ and squashes it. `step` takes what it needs by name, here the
+squashed $g = \tanh(a_g)$ and the old $c$. It returns its values, with a prime on each new state, and
+a function that gives the derivatives as `{y: {x: ∂y/∂x}}`. Each is a *direct* derivative, with all
+else held fixed. List each value after those that it depends on, and the library does the chain rule,
+including each gate's own slope. `tanh_slope` and `sigmoid_slope` take the function's *output*.
 """
 
 
 # %%
 class Adder(nr.Cell):
-    gates = ("g",)
+    gates = {"g": tanh}
     states = ("h", "c")
     derived = ("h",)  # h is computed afresh from c, which DTP needs to know
 
-    def step(self, a_g, c):
-        g = tanh(a_g)
+    def step(self, g, c):
         c_new = c + g
         h_new = tanh(c_new)
 
         def derivatives():
-            return {"c'": {"c": 1, "a_g": tanh_slope(g)}, "h'": {"c'": tanh_slope(h_new)}}
+            return {"c'": {"c": 1, "g": 1}, "h'": {"c'": tanh_slope(h_new)}}
 
-        return {"g": g, "c'": c_new, "h'": h_new}, derivatives
+        return {"c'": c_new, "h'": h_new}, derivatives
 
 
 nr.check_cell(Adder)
@@ -63,25 +63,41 @@ r"""
 `check_cell` compares every derivative with finite differences. Try spoiling one, and see what it
 says.
 
-### Exercise 1: a cell of your own
-
-One state, with an input gate: $h' = h + \sigma(a_i) \odot \tanh(a_g)$.
+For any other function, give only the gates' names. Then `step` takes the raw `a_g`, applies the
+function itself, and gives the derivative by `"a_g"`, slope included. Here is $h' = a_g \odot
+\sigma(a_g)$, which is called *swish*:
 """
 
 
-# %% mistake=["g * sigmoid_slope(i)", "sigmoid_slope(i)"]
-class Accumulator(nr.Cell):
-    gates = ("i", "g")
+# %%
+class Swish(nr.Cell):
+    gates = ("g",)
 
-    def step(self, a_i, a_g, h):
+    def step(self, a_g):
+        s = sigmoid(a_g)
+        return {"h'": a_g * s}, lambda: {"h'": {"a_g": s + a_g * sigmoid_slope(s)}}
+
+
+nr.check_cell(Swish)
+
+# %% [markdown]
+r"""
+### Exercise 1: a cell of your own
+
+One state, with an input gate: $h' = h + i \odot g$, where $i = \sigma(a_i)$ and $g = \tanh(a_g)$. The
+check looks at your derivatives after the library's chain rule, so it speaks of $\partial h' /
+\partial a_i$ where you wrote `"i"`.
+"""
+
+
+# %% mistake=["\"i\": g", "\"i\": 1"]
+class Accumulator(nr.Cell):
+    gates = {"i": sigmoid, "g": tanh}
+
+    def step(self, i, g, h):
         """Return {"h'": ...} and the function that gives its derivatives."""
         # SOLUTION
-        i, g = sigmoid(a_i), tanh(a_g)
-
-        def derivatives():
-            return {"h'": {"h": 1, "a_i": g * sigmoid_slope(i), "a_g": i * tanh_slope(g)}}
-
-        return {"h'": h + i * g}, derivatives
+        return {"h'": h + i * g}, lambda: {"h'": {"h": 1, "i": g, "g": i}}
 
 
 check(Accumulator)
@@ -166,7 +182,7 @@ r"""
 
 This cell can wipe its count, and it learns where "zero" is:
 
-$$c' = \sigma(a_r) \odot c + \tanh(a_g), \qquad h' = \tanh(c' + k)$$
+$$r = \sigma(a_r), \qquad g = \tanh(a_g), \qquad c' = r \odot c + g, \qquad h' = \tanh(c' + k)$$
 
 A name in `vectors` is a weight with one entry per unit. It needs a derivative like any other input.
 """
@@ -174,24 +190,20 @@ A name in `vectors` is a weight with one entry per unit. It needs a derivative l
 
 # %% mistake=[", \"k\": slope", ""]
 class Resettable(nr.Cell):
-    gates = ("r", "g")
+    gates = {"r": sigmoid, "g": tanh}
     states = ("h", "c")
     derived = ("h",)
     vectors = ("k",)
 
-    def step(self, a_r, a_g, c, k):
+    def step(self, r, g, c, k):
         """Return both new states, and the function that gives their derivatives."""
         # SOLUTION
-        r, g = sigmoid(a_r), tanh(a_g)
         c_new = r * c + g
         h_new = tanh(c_new + k)
 
         def derivatives():
             slope = tanh_slope(h_new)
-            return {
-                "c'": {"c": r, "a_r": c * sigmoid_slope(r), "a_g": tanh_slope(g)},
-                "h'": {"c'": slope, "k": slope},
-            }
+            return {"c'": {"c": r, "r": c, "g": 1}, "h'": {"c'": slope, "k": slope}}
 
         return {"c'": c_new, "h'": h_new}, derivatives
 

@@ -20,6 +20,8 @@ from numrnn.course.judging.functions import (
 
 Arrays = tuple[Array, ...]
 
+SLOPE_TWICE = "A slope is counted twice. The library multiplies by that of a gate that it squashes."
+
 
 def Accumulator(a_i: Array, a_g: Array, h: Array) -> Arrays:
     i, g = sigmoid(a_i), tanh(a_g)
@@ -108,6 +110,11 @@ EXERCISES: list[Exercise] = [
                 tanh(a_g) * sigmoid_slope(a_i),
                 sigmoid(a_i) * tanh_slope(a_g),
             ),
+            SLOPE_TWICE: lambda a_i, a_g, h: (
+                *(right := Accumulator(a_i, a_g, h))[:2],
+                right[2] * sigmoid_slope(sigmoid(a_i)),
+                right[3] * tanh_slope(tanh(a_g)),
+            ),
         },
         returns=("h′", "∂h′/∂h", "∂h′/∂a_i", "∂h′/∂a_g"),
     ),
@@ -157,6 +164,12 @@ EXERCISES: list[Exercise] = [
                 but(Resettable, 3, lambda a_r, a_g, c, k: sigmoid_slope(sigmoid(a_r)))
             ),
             "∂c′/∂a_r lacks the slope of its σ.": but(Resettable, 3, lambda a_r, a_g, c, k: c),
+            SLOPE_TWICE: lambda a_r, a_g, c, k: (
+                *(right := Resettable(a_r, a_g, c, k))[:3],
+                right[3] * sigmoid_slope(sigmoid(a_r)),
+                right[4] ** 2,
+                *right[5:],
+            ),
             "h′ does not depend on c′ in your derivatives.": (
                 but(Resettable, 6, lambda a_r, a_g, c, k: 0 * c)
             ),
