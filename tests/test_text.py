@@ -11,6 +11,7 @@ import pytest
 
 import numrnn as nr
 from numrnn.tasks import Corpus, corpora
+from numrnn.training import bits
 from numrnn.training.feeds import Windows
 
 VERSE = 'the cat (so they say) sat "on the mat"\nand then the dog sat on the log\n' * 30
@@ -305,3 +306,16 @@ def test_a_failed_download_says_where_to_get_the_file_and_where_to_put_it(site, 
     ):
         nr.get_task("text8")
     assert not (site.parent / "cache" / "text8.zip").exists()
+
+
+@pytest.mark.parametrize(("gate_bias", "is_quick"), [(0, True), (30, False)])
+def test_a_long_text_scores_as_if_read_from_end_to_end(gate_bias, is_quick, monkeypatch):
+    """Whether the network forgets, so that lanes will do, or counts for ever, so they will not."""
+    monkeypatch.setattr(bits, "RUN_UP", 100)
+    task = nr.tasks.Text("text", "abc")
+    model = nr.Model("lstm", task=task, hidden=3, seeds=2, gate_bias=gate_bias, dtype="float64")
+    ids = np.random.default_rng(0).integers(3, size=3007)
+    p = model.predict(ids[:-1])[:, np.arange(3006), ids[1:]]
+    found = nr.bits_per_character(model, "".join("abc"[k] for k in ids))
+    np.testing.assert_allclose(found, -np.log2(p).mean(axis=1), rtol=1e-12)
+    assert (bits._in_lanes(model, ids, lambda *_: None) is not None) == is_quick
