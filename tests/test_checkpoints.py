@@ -60,6 +60,7 @@ def test_training_on_strings_resumes_exactly(monkeypatch, tmp_path):
     assert_same(with_ctrl_c(monkeypatch, tmp_path / "c.npz", "anbn", **settings), unbroken)
 
 
+@pytest.mark.slow
 def test_training_resumes_after_a_kill(tmp_path):
     path = tmp_path / "c.npz"
     code = (

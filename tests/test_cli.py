@@ -55,6 +55,7 @@ def test_a_language_model(as_json):
     assert as_json("plot m.npz --text poem.txt --encoding cp1251") == {"out": "m.png"}
 
 
+@pytest.mark.slow
 def test_the_demo_is_fair_and_the_lstm_counts_further(as_json):
     gru, lstm, exact = as_json("demo --seeds 5")
     assert exact["recipe"]["saturation"] > lstm["recipe"]["saturation"] == 0

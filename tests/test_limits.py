@@ -56,6 +56,7 @@ sys.exit(main(["train", "pydoc", "--hidden", "3000"]))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+@pytest.mark.slow
 def test_under_a_memory_cap_each_request_is_refused_with_an_estimate():
     done = subprocess.run(
         [sys.executable, "-c", UNDER_A_CAP], capture_output=True, encoding="utf-8"

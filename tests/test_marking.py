@@ -62,6 +62,7 @@ def ended(pid):
     return False
 
 
+@pytest.mark.slow
 def test_reused_names_and_helpers_named_after_exercises_change_no_mark(marks):
     cells = [
         "def step(symbol): return 1 if symbol == '(' else -1",
@@ -119,6 +120,7 @@ def test_which_lessons_a_notebook_answers(code, title, checked, right, lessons):
     assert Notebook([code], title).lessons(checked, right) == lessons
 
 
+@pytest.mark.slow
 def test_cells_that_fail_or_ask_for_something_cost_nothing(marks):
     failing = ["input()", "exit()", "raise SystemExit", "raise KeyboardInterrupt", "x = (", "1 / 0"]
     leaves = "def is_balanced(word):\n    raise KeyboardInterrupt\ncheck(is_balanced)"
@@ -223,6 +225,7 @@ def test_an_interruption_keeps_finished_rows_and_leaves_no_kernel(tmp_path, name
     assert ended(int(os.readlink(pid)))
 
 
+@pytest.mark.slow
 def test_which_files_are_marked_and_how_they_are_named(tmp_path):
     folder, out = tmp_path / ".ipynb_checkpoints" / "class", tmp_path / "marks.csv"
     names = ["=1+1", "a/work", "b/work", "b.ipynb/Zoë, 李"]

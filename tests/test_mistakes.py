@@ -142,6 +142,7 @@ def test_ctrl_c_keeps_the_work_with_no_checkpoint_asked_for(tmp_path, monkeypatc
     np.testing.assert_array_equal(resumed.model.params["W_g"], unbroken.model.params["W_g"])
 
 
+@pytest.mark.slow
 def test_the_stop_button_of_a_notebook_keeps_the_work(tmp_path):
     code = (
         "import numrnn as nr\n"

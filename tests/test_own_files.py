@@ -44,6 +44,7 @@ def test_how_a_text_was_saved_changes_nothing(tmp_path, way, chunk, monkeypatch)
     assert "".join(map(corpus.text, corpus.ids)) == text[:-1]
 
 
+@pytest.mark.slow
 def test_a_small_file_trains_as_well_as_generated_words(tmp_path, capsys):
     path, out = written(tmp_path, CLEAN), str(tmp_path / "m.npz")
     assert (
@@ -110,6 +111,7 @@ class Awkward(nr.tasks.CountedLanguage):
         return nr.tasks.Counters([self.name], [[0], [1], [-1]], nr.tasks.AnBn().counters().legal)
 
 
+@pytest.mark.slow
 def test_a_users_symbols_stay_text():
     """Read as mathematics, these would stop the drawing with an error."""
     run = nr.train(Awkward, recipe="exact", epochs=600, progress=False)
@@ -128,6 +130,7 @@ def test_a_users_symbols_stay_text():
 
 
 @pytest.mark.parametrize("name", ["dyck1", "anbn"])
+@pytest.mark.slow
 def test_a_saved_model_remembers_what_it_was_trained_on(tmp_path, name):
     plain, path = nr.get_task(name), tmp_path / "m.npz"
     own = plain.words("253-512" if name == "dyck1" else "train")

@@ -47,6 +47,7 @@ def test_the_short_words_are_all_that_there_are(name):
     assert sorted(words) == sorted(lattice(task, len(words[0]) // 2))
 
 
+@pytest.mark.slow
 def test_flat_words_limit_a_network_that_is_right_on_deep_ones():
     """A second unit adds up the turns ``)(``, and shuts the output of ``(`` at the 40th."""
     model = nr.Model("lstm", task="dyck1", hidden=3)
@@ -63,6 +64,7 @@ def test_flat_words_limit_a_network_that_is_right_on_deep_ones():
     assert [nr.reach(model, limit) for limit in (7, 39, 40, 41, 1000)] == [7, 39, 40, 40, 40]
 
 
+@pytest.mark.slow
 def test_a_seeds_reach_is_repeatable_and_its_own():
     model = nr.train("dyck1", "gru", seeds=3, epochs=3, progress=False).model
     reached = nr.reach(model)

@@ -280,6 +280,7 @@ def test_tbptt_is_exact_only_when_its_window_holds_the_sequence(build):
 
 
 @pytest.mark.parametrize("rule", ["rtrl", "uoro", "kf-rtrl"])
+@pytest.mark.slow
 def test_online_memory_does_not_grow_with_length(rule):
     model = nr.Model("elman", 2, 16, 2)
     peaks = []

@@ -50,6 +50,7 @@ def test_a_run_of_unknown_length_is_refused_before_it_loses_anything():
         model.predict(np.zeros(20_001, int))
 
 
+@pytest.mark.slow
 def test_it_learns_dyck2_and_shows_its_stack():
     model = nr.train("dyck2", "stack-rnn", seeds=3, progress=False).model
     accuracy = nr.accuracy(model, model.task.words("51-102")[:300])

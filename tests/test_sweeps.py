@@ -143,10 +143,12 @@ assert Mine().start("h") == x(start, Mine(2.0)) == 0.5
 """
 
 
+@pytest.mark.slow
 def test_workers_never_run_stale_code_and_leave_a_notebooks_classes_alone(tmp_path):
     subprocess.run([sys.executable, "-B", "-c", EDITING], cwd=tmp_path, check=True)
 
 
+@pytest.mark.slow
 def test_failures_are_recorded_and_the_rest_go_on(tmp_path):
     class Broken(nr.rules.BPTT):
         def estimate(self, episode):
@@ -175,6 +177,7 @@ def test_a_slip_is_refused_before_any_run(tmp_path, grid, message):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_to_the_same_results(tmp_path, capsys):
     command = ["sweep", "anbn", "--cell", "lstm", "gru", "--hidden", "2", "3"]
     command += ["--epochs=250", "--seeds=2", "--rule=uoro"]
@@ -197,6 +200,7 @@ def test_a_killed_sweep_resumes_to_the_same_results(tmp_path, capsys):
     assert (killed / "results.csv").read_bytes() == (whole / "results.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_results(tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}

@@ -269,6 +269,7 @@ def test_both_forms_of_ptb_give_one_stream(tmp_path, name, content):
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     """A server on loopback in place of the real sources, with an empty cache."""
+    monkeypatch.setattr("time.sleep", lambda _: None)
     served = tmp_path / "served"
     served.mkdir()
     for part in ("train", "valid", "test"):

@@ -14,11 +14,13 @@ def train(*args, **settings):
 
 
 @pytest.mark.parametrize("cell", ["lstm", "mi-lstm"])
+@pytest.mark.slow
 def test_lstms_count_beyond_their_training_lengths(cell):
     assert np.median(nr.accuracy(train("dyck1", cell, seeds=3).model, "51-102")) == 1
 
 
 @pytest.mark.parametrize(("task", "cell"), [("dyck1", "gru"), ("anbn", "gru-reset-before")])
+@pytest.mark.slow
 def test_grus_fit_their_training_sets(task, cell):
     assert np.median(nr.accuracy(train(task, cell, seeds=3).model, "train")) == 1
 

@@ -25,7 +25,8 @@ class Formula:
     ) -> None:
         self.stages, self.fixed = stages, fixed or {}
         self.name = f"{type(cell).__name__}.{getattr(stages[-1].function, '__name__', 'step')}"
-        self.squashes = cell.squashings
+        taken = {name for stage in cell.stages() for name in stage.reads}
+        self.squashes = {k: f for k, f in cell.squashings.items() if k in taken}
         self.arguments: list[str] = []
         known = {name: np.full((2, 1, 1), value) for name, value in self.fixed.items()}
         for stage in stages:

@@ -86,7 +86,7 @@ class Combination:
     """
 
     def __init__(self, parts: list[Array], deltas: list[Array], vs: list[Array]) -> None:
-        self.parts, self.deltas, self.vs = parts, deltas, vs
+        self.deltas, self.vs = deltas, vs
         self.by_sequence = [
             (_sequences_first(part), _sequences_first(delta), _sequences_first(v[None]))
             for part, delta, v in zip(parts, deltas, vs)
@@ -123,11 +123,11 @@ class Combination:
 
     def gradient(self, deltas: list[Array]) -> list[Array]:
         g, gradients = self.g / len(self.g), []
-        for theta, of_b, delta, v in zip(self.parts, self.deltas, deltas, self.vs):
+        for (theta, _, _), of_b, delta, v in zip(self.by_sequence, self.deltas, deltas, self.vs):
             for copy in range(len(g)):
                 delta = delta + g[copy, 1:, None] * of_b[copy]
-            of_theta = (_flat(theta).swapaxes(1, 2) @ g[:, 0, :, :, None]).sum(axis=0)
-            gradients.append(outer_sum(delta, v) + of_theta.reshape(-1, *theta.shape[1:3]))
+            of_theta = (g[:, 0, :, None] @ theta.reshape(*theta.shape[:3], -1)).sum(axis=0)
+            gradients.append(outer_sum(delta, v) + of_theta.reshape(-1, *theta.shape[3:]))
         return gradients
 
     def by_map(self) -> list[Array]:
