@@ -64,7 +64,8 @@ def damaged(model, count, rng):
                 p[f"{name}_f"][k, unit] = 0
             p["b_f"][k, unit] = rng.choice([rng.uniform(12, 24), rng.uniform(30, 44)])
         elif kind == 1:  # the hardening undone, more or less
-            for name in {f"{w}_{gate}" for w in (*model.cell.integration.gains, "p")} & p.keys():
+            scaled = [f"{w}_{gate}" for w in (*model.cell.integration.gains, "p")]
+            for name in filter(p.__contains__, scaled):
                 p[name][k] *= rng.uniform(0.08, 0.7)
         elif kind == 2:  # a saturated unit that does the wrong thing
             p[f"W_{gate}"][k, unit, rng.integers(model.inputs)] *= -1
@@ -101,7 +102,7 @@ def test_no_damaged_network_is_falsely_proved(exact, dtype, monkeypatch):
 
 
 def test_every_counterexample_replays(exact):
-    proofs = {one: nr.prove(one, 300) for one in damaged(exact, 15, np.random.default_rng(1))}
+    proofs = {one: nr.prove(one, 300) for one in damaged(exact, 30, np.random.default_rng(1))}
     refuted = {
         one: proof.counterexample for one, proof in proofs.items() if proof.status == "refuted"
     }
