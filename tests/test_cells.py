@@ -43,8 +43,13 @@ class MIGRUResetBefore(MultiplicativeCell, GRUResetBefore):
 OPTIONS = ["elman:activation=relu", "mi-rnn:bare=true", "mi-lstm:bare=true", "mi-gru:bare=true"]
 
 
+VARIANTS = [*OPTIONS, MIMinimalGatedUnit, MIGRUResetBefore, "stack-rnn"]
+EVERY_CELL = [cell for cell in CELLS if cell not in VARIANTS]
+EVERY_CELL += [pytest.param(cell, marks=pytest.mark.slow) for cell in VARIANTS]
+
+
 class TestEveryCell(testing.CellTests):
-    @pytest.fixture(autouse=True, params=[*CELLS, *OPTIONS, MIMinimalGatedUnit, MIGRUResetBefore])
+    @pytest.fixture(autouse=True, params=EVERY_CELL)
     def each_cell(self, request):
         self.cell = request.param
 

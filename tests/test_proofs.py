@@ -18,7 +18,10 @@ from numrnn.training import correct
 DEEP = 3000
 
 
-@pytest.fixture(scope="module", params=["dyck1", "anbn", "shuffle2", "anbncn"])
+SLOWER = [pytest.param(name, marks=pytest.mark.slow) for name in ("anbn", "shuffle2", "anbncn")]
+
+
+@pytest.fixture(scope="module", params=["dyck1", *SLOWER])
 def exact(request):
     cell = {"dyck1": "mi-lstm", "anbn": "peephole-lstm"}.get(request.param, "lstm")
     epochs = 2000 if "anbn" in request.param else 5
