@@ -1,7 +1,9 @@
 """The tape, the wiring and the walks, on cells and rules that use them in unusual ways."""
 
 import gc
+import pickle
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -218,3 +220,26 @@ def test_an_episode_is_never_counted_twice():
     nr.rules.BPTT().gradient(episode := nr.rules.Episode(model, batch))
     with pytest.raises(ValueError, match="new one"):
         nr.rules.BPTT().gradient(episode)
+
+
+def test_a_wide_tape_is_used_again_only_once_it_is_free_and_goes_with_its_model(monkeypatch):
+    monkeypatch.setattr(network, "SHELVED_BYTES", range(2**28))
+    model = build("lstm")
+    first, second = (nr.random_batch(model, 9, rng=k) for k in (0, 1))
+    expected = nr.gradient(model, first)[1]
+    size = model.shelf.nbytes
+    assert size > 0 == model[0].shelf.nbytes == pickle.loads(pickle.dumps(model)).shelf.nbytes
+
+    state = nr.rules.Episode(model, first).unroll()[0][3].state
+    assert model.shelf.nbytes == 0
+    kept = state.copy()
+    nr.gradient(model, second)
+    np.testing.assert_array_equal(state, kept)
+    del state
+    assert gap(nr.gradient(model, first)[1], expected) == 0
+    assert model.shelf.nbytes == size
+
+    space = weakref.ref(model.shelf._unused[0])
+    del model
+    assert space() is None
+    assert nr.train("anbn", epochs=2, progress=False).model.shelf.nbytes == 0

@@ -4,6 +4,7 @@ py-spy samples the stack, and each sample goes to the first part below that is o
 """
 
 import csv
+import os
 import re
 import subprocess
 import sys
@@ -20,11 +21,10 @@ import numrnn as nr
 
 PARTS = {
     "readout and loss": r"score \(",
-    "weight gradients": r"add_outer_sums \(",
-    "matrix products": r"matvec \(",
-    "concatenation": r"join \(",
-    "cell equations": r"cells/(lstm|gru|elman|integration)\.py",
-    "chain rule and plumbing": r"(cells/layer|numrnn/step|numrnn/network)\.py",
+    "weight gradients": r"(_hold|_multiply) \(",
+    "partial derivatives": r"partials \(",
+    "forward steps": r"core/(stages|integration)\.py",
+    "chain rule and plumbing": r"core/(chain|network|jacobians)\.py",
     "the rule's own arithmetic": r"rules/(rtrl|uoro|kf_rtrl|sab|dtp)\.py",
     "all else": r"",
 }
@@ -33,6 +33,7 @@ WORK = [work for group in ("bptt", "rules", "single", "text") for work in GROUPS
 
 def repeat(number):
     if number == len(WORK):
+        os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # the profiler sees one process
         nr.train("dyck1", seeds=10, progress=False).scores  # noqa: B018
         return
     model, batch, rule = problem(WORK[number])
@@ -53,7 +54,7 @@ def shares(number):
     samples = Counter()
     for stack, _, count in stacks:
         if "repeat (" in stack and "problem (" not in stack:
-            stack = re.sub(r".*(?=_attend \(|pull \(\S*(sab|memory))", "rules/sab.py", stack)
+            stack = re.sub(r".*(?=recall \(|pull \(\S*(sab|attention))", "rules/sab.py", stack)
             samples[next(k for k, pattern in PARTS.items() if re.search(pattern, stack))] += int(
                 count
             )

@@ -10,6 +10,7 @@ import timeit
 from pathlib import Path
 
 import in_place_lstm
+import in_place_text
 import numpy as np
 from gradients import Work, measure, problem
 
@@ -36,11 +37,25 @@ GROUPS = {
     "untuned": [
         Work("lstm", 40, 5, 4, steps=30, batch=20),
         Work("mi-gru", 10, 7, 6, steps=200, batch=100),
-        Work("lstm", 5, 6, 4, "kf-rtrl", steps=80, batch=30),
+        Work("gru", 1, 4, 3, steps=21, batch=10),
+        *(
+            Work("lstm", 5, 6, 4, rule, steps=80, batch=30)
+            for rule in ["rtrl", "uoro", "kf-rtrl", "sab", "dtp"]
+        ),
         language_model("lstm", 200, symbols=90, steps=60, batch=40),
     ],
-    "in-place": [Work("lstm", 1, 3, 2), *(Work("lstm", 10, *size) for size in SIZES)],
+    "in-place": [
+        Work("lstm", 1, 3, 2),
+        *(Work("lstm", 10, *size) for size in SIZES),
+        *(language_model("lstm", n) for n in (128, 256, 512)),
+    ],
 }
+EXPERIMENTS = [
+    ("dyck1", "bptt", 25),
+    ("shuffle6", "bptt", 10),
+    ("dyck1", "uoro", 25),
+    ("dyck1", "kf-rtrl", 25),
+]
 HEAD = "| Work | numrnn (ms) | PyTorch (ms) | JAX (ms) | JAX compiles (ms) | Ratio |\n" + "|---" * 6
 
 
@@ -57,12 +72,14 @@ def row(name, seconds):
     return f"| {name} | {' | '.join(cells)} | {ratio:.2f}× |"
 
 
-def whole_experiment(rounds=3):
-    times = {name: [] for name in ("numrnn", "Torch", "Jax")}
+def whole_experiment(task, rule, multiple, rounds=3):
+    """``multiple`` is what JAX rounds its lengths up to: the best that we found."""
+    times = {name: [] for name in ["numrnn", "Jax"] + ["Torch"] * (rule == "bptt")}
+    script = Path(__file__).with_name("experiment.py")
     for _ in range(rounds):
         for name, series in times.items():
             started = time.perf_counter()
-            command = [sys.executable, Path(__file__).with_name("experiment.py"), name]
+            command = [sys.executable, script, name, task, rule, str(multiple)]
             scores = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
             series.append(time.perf_counter() - started)
             assert scores["51-102"] > 0.99, f"{name} did not learn: {scores}"
@@ -96,10 +113,13 @@ if __name__ == "__main__":
     for group in sys.argv[1:] or [*GROUPS, "experiment", "peak"]:
         print(f"\n### {group}\n" + f"\n{HEAD}|" * (group != "peak"))
         if group == "experiment":
-            print(row("lstm, 10 seeds, Dyck-1, as a process", whole_experiment()))
+            for task, rule, multiple in EXPERIMENTS:
+                seconds = whole_experiment(task, rule, multiple)
+                print(row(f"lstm, {rule}, 10 seeds, {task}", seconds), flush=True)
         elif group == "peak":
             print(*(f"- {share_of_peak(work)}" for work in GROUPS["text"][2::3]), sep="\n")
         else:
-            ours = in_place_lstm.gradient if group == "in-place" else None
             for work in GROUPS[group]:
+                by_hand = in_place_lstm if work.loss == "mse" else in_place_text
+                ours = by_hand.gradient if group == "in-place" else None
                 print(row(label(work), measure(work, ours)), flush=True)

@@ -72,8 +72,8 @@ def side_by_side(v: Array) -> Array:
 
 
 def is_wide(m: int, n: int, batch: int) -> bool:
-    """Whether δvᵀ is larger than its factors, so that one product should serve many steps."""
-    return m * n > (m + n) * batch
+    """Whether δvᵀ is about as large as its factors, so that one product should serve many steps."""
+    return 2 * m * n > (m + n) * batch
 
 
 def outer_sum(delta: Array, v: Array) -> Array:

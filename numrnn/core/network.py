@@ -5,6 +5,7 @@ One step is s′ = f(x, s; θ), where θ is a list of matrices: one Θ for each 
 """
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from numrnn.core.arrays import Array, Named, accumulate, features, has_time, join
+from numrnn.core.shelf import SHELVED_BYTES, Shelf
 from numrnn.core.stages import Linear, Name, Stage
 from numrnn.core.wiring import Wiring
 
@@ -51,11 +53,16 @@ class Network:
     """
 
     def __init__(
-        self, wiring: Wiring, params: Named, attention: Attention | None = None, among: int = 0
+        self,
+        wiring: Wiring,
+        params: Named,
+        attention: Attention | None = None,
+        among: int = 0,
+        shelf: Shelf | None = None,
     ) -> None:
         self.wiring, self.params, self.attention = wiring, params, attention
         self.seeds, self.dtype = len(params["b_out"]), params["b_out"].dtype
-        self.among = among or self.seeds
+        self.among, self.shelf = among or self.seeds, shelf
         self.thetas = {m: m.assemble(params, self.seeds, self.dtype) for m in wiring.maps}
         self.map_shapes = [linear.shape for linear in wiring.maps]
         """The rows and columns of each linear map."""
@@ -96,7 +103,7 @@ class Network:
             raise self._overflow()
         x = inputs.T if inputs.ndim == 2 else inputs.transpose(1, 2, 0)[:, :, None]
         few = min(self.steps_per_tape(batch), time)
-        rows = self._blank((time if keep else few) + self._spare_steps(batch, time), batch)
+        rows = self._blank((time if keep else few) + self._spare_steps(batch, time), batch, keep)
         for first in range(0, time, few):
             if first:
                 rows = rows[few:] if keep else self._blank(few, batch)
@@ -126,10 +133,13 @@ class Network:
         return positions * self.seeds * numbers * self.dtype.itemsize
 
     def sweep_bytes(self, batch: int, time: int) -> int:
-        """About what a backward sweep holds: every tape, q, and one tape's working arrays."""
+        """About what a backward sweep needs: every tape, q, and one tape's working arrays."""
         working = self.tape_bytes(batch * self._working_steps(batch, time))
         q = time * batch * self.zeros(1).nbytes
-        return self.tape_bytes(batch * time) + q + working + min(working, MOST_SPARE_BYTES)
+        tapes = self.tape_bytes(batch * time) + min(working, MOST_SPARE_BYTES)
+        if self.shelf and tapes in SHELVED_BYTES:
+            tapes -= min(tapes, self.shelf.nbytes)
+        return tapes + q + working
 
     def steps_per_tape(self, batch: int) -> int:
         in_cache = CACHED_BYTES // (self.tape_bytes(batch) // self.seeds * self.among)
@@ -146,9 +156,11 @@ class Network:
             "what was pushed. Give the cell a greater depth=. An endless text needs another cell."
         )
 
-    def _blank(self, steps: int, batch: int) -> Array:
-        height = self.wiring.tape_height
-        return np.empty((1 + steps, height, self.seeds, batch), self.dtype)
+    def _blank(self, steps: int, batch: int, shelved: bool = False) -> Array:
+        shape = 1 + steps, self.wiring.tape_height, self.seeds, batch
+        if shelved and self.shelf and math.prod(shape) * self.dtype.itemsize in SHELVED_BYTES:
+            return self.shelf.lend(shape, self.dtype)
+        return np.empty(shape, self.dtype)
 
     def _spare_steps(self, batch: int, time: int) -> int:
         """A run's first array has this much to spare, which is never touched and takes no RAM.
@@ -189,10 +201,12 @@ class Tape:
     @cached_property
     def x(self) -> Array:
         """The inputs as vectors. An axis of seeds has one entry, if all seeds share them."""
-        x = self.given
-        if x.ndim == 2:
-            x = x[:, None, None] == np.arange(self.net.wiring.inputs)[:, None, None]
-        return x.astype(self.net.dtype, order="C")
+        if self.given.ndim > 2:
+            return self.given.astype(self.net.dtype, order="C")
+        time, batch = self.given.shape
+        x = np.zeros((time, self.net.wiring.inputs, 1, batch), self.net.dtype)
+        x[np.arange(time)[:, None], self.given, 0, np.arange(batch)] = 1
+        return x
 
     @cached_property
     def v(self) -> dict[Linear, Array]:

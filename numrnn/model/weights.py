@@ -17,6 +17,7 @@ from numrnn.cells import Cell, cell_name, get_cell
 from numrnn.core.arrays import Array, Named
 from numrnn.core.network import Network
 from numrnn.core.readout import LOSSES
+from numrnn.core.shelf import Shelf
 from numrnn.memory import Attention, Memory, get_memory
 from numrnn.model.initialization import GateBias, initial_params, layer_prefixes, param_shapes, wire
 from numrnn.tasks import Task, get_task, task_name
@@ -66,6 +67,7 @@ class Weights:
         """The seed of each network."""
         self.data_seed = 0
         """Which of the task's data sets the model was trained on, and so is scored on."""
+        self.shelf = Shelf()
         self.among = 0
         """If these networks are part of a larger ensemble's training, the size of that."""
         self.is_ensemble = seeds is not None
@@ -104,6 +106,7 @@ class Weights:
     def astype(self: Self, dtype: DTypeLike) -> Self:
         """A copy in float32 or float64."""
         other = copy.copy(self)
+        other.shelf = Shelf()
         other.dtype = _float_type(dtype)
         other.params = {
             name: self.unstack(p).astype(other.dtype) for name, p in self.stacked_params().items()
@@ -123,6 +126,7 @@ class Weights:
         except IndexError:
             raise IndexError(f"No network {index!r}: choose from 0 to {len(self) - 1}.") from None
         other = copy.copy(self)
+        other.shelf = Shelf()
         limited("seeds", chosen.size)
         other.seeds = tuple(self.seeds[k] for k in np.atleast_1d(chosen))
         other.is_ensemble = chosen.ndim > 0
@@ -151,9 +155,8 @@ class Weights:
             or (wiring.depths and wiring.depths != self.cell.depths(steps))
         ):
             wiring = wire(self.cell, self.inputs, self.hidden, self.layers, steps, **how)
-        return Network(
-            wiring, params, Attention(self.memory, params) if self.memory else None, self.among
-        )
+        attention = Attention(self.memory, params) if self.memory else None
+        return Network(wiring, params, attention, self.among, self.shelf)
 
     def stacked_params(self) -> Named:
         """Views of the parameters, checked, and with an axis of seeds even for one network."""

@@ -105,6 +105,7 @@ class Plan:
                 between_updates()
 
         model = trainer.model
+        model.shelf.clear()
         diverged = [k for k, failed in zip(model.seeds, trainer.updater.diverged) if failed]
         history = trainer.history()
         kind = GuardedRun if guarded else Run
