@@ -74,7 +74,7 @@ class Step:
         self.tape, self.t, self.net = tape, t, tape.net
 
     def __iter__(self) -> Iterator["Step"]:
-        return (Step(self.tape, t) for t in range(len(self.tape))[self.times])
+        return map(Step, itertools.repeat(self.tape), range(len(self.tape))[self.times])
 
     def in_groups(self, count: int) -> Iterator[tuple["Step", slice]]:
         """These steps, ``count`` at a time, each group with its place among them."""
@@ -168,12 +168,12 @@ class Step:
     def walk(self, route: Route, vector: Array) -> Walk:
         """Carry ``vector`` along ``route``. The result holds until the next such walk."""
         if isinstance(self.t, slice):
-            walk = Walk(self.net, route, vector.shape)
-            walk.run([p[self.t] if has_time(p) else p for p in self.tape.partials], vector)
-            return walk
-        if (key := (route, vector.shape)) not in self.net.walks:
-            self.net.walks[key] = Walk(self.net, route, vector.shape)
-        walk = self.net.walks[key]
+            wide = Walk(self.net, route, vector.shape)
+            wide.run([p[self.t] if has_time(p) else p for p in self.tape.partials], vector)
+            return wide
+        walk = self.net.walks.get(key := (route, vector.shape))
+        if walk is None:
+            walk = self.net.walks[key] = Walk(self.net, route, vector.shape)
         walk.run(self.tape.partials_by_step[self.t], vector)
         return walk
 
@@ -189,7 +189,7 @@ class GradientSum:
 
     def __init__(self, net: Network, batch: int, time: int) -> None:
         self.net, self.wiring = net, net.wiring
-        self.totals = [np.zeros_like(theta) for theta in net.thetas.values()]
+        self.totals = [np.zeros(theta.shape, net.dtype) for theta in net.thetas.values()]
         self._deltas = _room_for_deltas(net, batch, time)
         self._held: list[Step] = []
         self._tape: Tape | None = None
@@ -203,7 +203,7 @@ class GradientSum:
     def add_local(self, step: Step, adjoint: Array) -> None:
         """Add Fᵀλ to the sum, and send nothing back in time. ``step`` may be several steps."""
         deltas = step.walk(self.wiring.pull_to_maps, adjoint).z
-        for one, delta in zip(step, deltas.reshape(-1, *deltas.shape[-3:])):
+        for one, delta in reversed([*zip(step, deltas.reshape(-1, *deltas.shape[-3:]))]):
             self._hold(one, delta)
 
     def add(self, gradients: list[Array]) -> None:
@@ -229,17 +229,25 @@ class GradientSum:
     def _multiply(self) -> None:
         count = len(self._held)
         by_tape = [
-            (tape, [step.t for step in steps])
+            (tape, _as_index([step.t for step in steps]))
             for tape, steps in itertools.groupby(self._held, attrgetter("tape"))
         ]
         self._held = []
         for linear, total in zip(self.wiring.maps, self.totals) if count else ():
             delta = self._deltas[:count, self.wiring.z_rows[linear]]
-            v = np.concatenate([tape.v[linear][times] for tape, times in by_tape])
+            vs = [tape.v[linear][times] for tape, times in by_tape]
+            v = np.concatenate(vs) if vs[1:] else vs[0]
             total[..., linear.looked_up :] += outer_sum(delta, v)
             if linear.looked_up:
                 x = np.concatenate([tape.given[times] for tape, times in by_tape])
                 add_input_gradient(total[..., : linear.looked_up], delta, x)
+
+
+def _as_index(times: list[Any]) -> slice | list[Any]:
+    """A slice, which copies nothing, if these steps count down one by one as they mostly do."""
+    first, after = times[0], times[-1] - 1
+    in_order = times == [*range(first, after, -1)]
+    return slice(first, after if after >= 0 else None, -1) if in_order else times
 
 
 def _room_for_deltas(net: Network, batch: int, time: int) -> Array:

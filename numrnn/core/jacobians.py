@@ -1,5 +1,7 @@
 """J and D as a matrix for each sequence, for the rules that multiply by them."""
 
+import functools
+
 import numpy as np
 
 from numrnn.core.arrays import Array, by_sequence
@@ -27,7 +29,7 @@ def matrices(steps: Step) -> tuple[Array, list[Array]]:
         np.add(places, diagonals.reshape(places.shape), places, order="C")  # the longest runs
         return matrix
 
-    J, Ds = np.zeros((time, seeds, batch, size, size), net.dtype), []
+    through_maps, Ds = [], []
     for linear, theta in net.thetas.items():
         D = np.zeros((time, seeds, batch, size, linear.shape[0]), net.dtype)
         Ds.append(add_diagonals(D, walk[wiring.z_rows[linear]]))
@@ -35,5 +37,7 @@ def matrices(steps: Step) -> tuple[Array, list[Array]]:
             U = np.zeros((seeds, linear.shape[0], size), net.dtype)
             for state in linear.waits_for:
                 U[..., wiring.parts[0][state]] = linear.block(theta, state)
-            J += (D.reshape(time, seeds, batch * size, -1) @ U).reshape(J.shape)
-    return add_diagonals(J, walk.old), Ds
+            through_maps.append(D.reshape(time, seeds, batch * size, -1) @ U)
+    shape = time, seeds, batch * size, size
+    J = functools.reduce(np.add, through_maps or [np.zeros(shape, net.dtype)])
+    return add_diagonals(J.reshape(time, seeds, batch, size, size), walk.old), Ds

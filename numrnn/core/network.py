@@ -63,6 +63,8 @@ class Network:
         self.wiring, self.params, self.attention = wiring, params, attention
         self.seeds, self.dtype = len(params["b_out"]), params["b_out"].dtype
         self.among, self.shelf = among or self.seeds, shelf
+        numbers = wiring.tape_height + (attention.numbers_per_step() if attention else 0)
+        self._position_bytes = self.seeds * numbers * self.dtype.itemsize
         self.thetas = {m: m.assemble(params, self.seeds, self.dtype) for m in wiring.maps}
         self.map_shapes = [linear.shape for linear in wiring.maps]
         """The rows and columns of each linear map."""
@@ -128,14 +130,12 @@ class Network:
 
     def tape_bytes(self, positions: int) -> int:
         """The size of a tape with this many steps of all its sequences together."""
-        numbers = self.wiring.tape_height
-        numbers += self.attention.numbers_per_step() if self.attention else 0
-        return positions * self.seeds * numbers * self.dtype.itemsize
+        return positions * self._position_bytes
 
     def sweep_bytes(self, batch: int, time: int) -> int:
         """About what a backward sweep needs: every tape, q, and one tape's working arrays."""
         working = self.tape_bytes(batch * self._working_steps(batch, time))
-        q = time * batch * self.zeros(1).nbytes
+        q = time * batch * self.size * self.seeds * self.dtype.itemsize
         tapes = self.tape_bytes(batch * time) + min(working, MOST_SPARE_BYTES)
         if self.shelf and tapes in SHELVED_BYTES:
             tapes -= min(tapes, self.shelf.nbytes)

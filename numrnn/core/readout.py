@@ -77,7 +77,7 @@ class Readout:
         self.theta = np.concatenate(blocks, axis=-1)
         self.total = np.zeros(net.seeds)
         """Each seed's loss so far, in float64, since float32 could not add up a long text."""
-        self._gradient = np.zeros_like(self.theta)
+        self._gradient = np.zeros(self.theta.shape, net.dtype)
 
     @property
     def loss(self) -> Array:

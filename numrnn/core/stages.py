@@ -279,9 +279,9 @@ class Elementwise(Stage):
         self.reads = list(inspect.signature(function).parameters)
 
     def forward(self, values: Values) -> Iterator[None]:
-        kept = [(name, values[name]) for name in self.writes]
+        function, kept = self.function, [(name, values[name]) for name in self.writes]
         for t, arguments in enumerate(zip(*(values[name] for name in self.reads))):
-            results, _ = self.function(*arguments)  # derivatives wait for `partials`, below
+            results, _ = function(*arguments)  # derivatives wait for `partials`, below
             for name, series in kept:
                 series[t] = results[name]
             yield

@@ -165,12 +165,12 @@ class Weights:
             raise ValueError(
                 f"model.params differs in {odd} from its names: {', '.join(self.shapes)}."
             )
-        stacked = {}
+        stacked, seeds = {}, (len(self.seeds),) * self.is_ensemble
         for name, shape in self.shapes.items():
-            # Users may have put a list, or another dtype, in a parameter's place.
-            check_unmasked("parameters", self.params[name])
-            p = self.params[name] = np.asarray(self.params[name], self.dtype)
-            expected = (len(self), *shape) if self.is_ensemble else shape
+            p, expected = self.params[name], seeds + shape
+            if type(p) is not np.ndarray or p.dtype != self.dtype:  # users may put a list there
+                check_unmasked("parameters", p)
+                p = self.params[name] = np.asarray(p, self.dtype)
             if p.shape != expected:
                 raise ValueError(
                     f"model.params[{name!r}] has shape {p.shape}, not {expected}. "

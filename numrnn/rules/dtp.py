@@ -54,7 +54,7 @@ class DTP(Rule):
 
     def invert(self, step: Step, delta: Array, G: Inverse) -> Array:
         """The displacement of the old state that should bring about ``delta`` in the new."""
-        return G.difference(step.x, step.state, step.fold(delta) if self.fold else delta)
+        return G.at(step, step.fold(delta) if self.fold else delta)
 
     def estimate(self, episode: Episode) -> Named:
         net, seeds = episode.net, episode.model.seeds

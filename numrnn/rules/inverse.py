@@ -1,12 +1,14 @@
 """DTP's learned inverse: a small network G with G(x, f(x, s)) ≈ s."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from numrnn.cells import tanh, tanh_slope
-from numrnn.core.arrays import Array, Named, join, matvec, outer_sum
-from numrnn.core.network import Network
+from numrnn.core.arrays import FEATURES, ONE, Array, Named, features, join, matvec, outer_sum
+from numrnn.core.chain import Step
+from numrnn.core.network import Network, Tape
 from numrnn.core.optimizers import Adam
 
 
@@ -20,6 +22,7 @@ class Inverse:
         self.seeds = list(seeds)
         self.params = params
         self.moments: dict[str, Named] = {name: {} for name in params}
+        self._tape: Tape | None = None
         self.losses: list[Array] = []
         """Each seed's reconstruction error at each update, relative to that of G(x, y) = y."""
 
@@ -50,10 +53,27 @@ class Inverse:
 
     def difference(self, x: Array, y: Array, delta: Array) -> Array:
         """G(x, y + δ) − G(x, y)."""
+        return self.near(x, y)(..., delta)
+
+    def near(self, x: Array, y: Array) -> Callable[[Any, Array], Array]:
+        """The same as a function of t and δ, for the x and y of many steps t."""
         V1, V2 = self.params["V1"], self.params["V2"]
-        a, change = matvec(V1, _reads(x, y)), matvec(V1[..., : len(y)], delta)
-        # tanh(a + change) − tanh(a), in a form that rounding cannot wipe out when δ is tiny.
-        return delta + matvec(V2, tanh(change) * (1 - tanh(a) * tanh(a + change)))
+        a, V1_of_y = matvec(V1, _reads(x, y)), V1[..., : y.shape[FEATURES]]
+        tanh_a = tanh(a)
+
+        def difference(t: Any, delta: Array) -> Array:
+            change = matvec(V1_of_y, delta)
+            # tanh(a + change) − tanh(a), in a form that rounding cannot wipe out when δ is tiny.
+            return delta + matvec(V2, tanh(change) * (ONE - tanh_a[t] * tanh(a[t] + change)))
+
+        return difference
+
+    def at(self, step: Step, delta: Array) -> Array:
+        """G(x, s′ + δ) − G(x, s′), for this step's input and new state."""
+        if step.tape is not self._tape:
+            steps = Step(step.tape)
+            self._tape, self._near = step.tape, self.near(steps.x, steps.state)
+        return self._near(step.t, delta)
 
     def update(self, x: Array, y: Array, s: Array, weights: Array, rate: float) -> None:
         """One step of Adam on the squared error Σ weights·‖G(x, y) − s‖² / 2."""
@@ -70,4 +90,4 @@ class Inverse:
 
 
 def _reads(x: Array, y: Array) -> Array:
-    return join([y, x, np.ones_like(y[:1])])
+    return join([y, x, np.ones_like(y[features(slice(1))])])
