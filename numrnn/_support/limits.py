@@ -39,7 +39,7 @@ def check_fits(needed: float, what: str, remedy: str) -> None:
         )
 
 
-def give_back_freed_memory() -> None:
+def give_back_freed_ram() -> None:
     """glibc keeps freed blocks that are small, if any block above them is still in use."""
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

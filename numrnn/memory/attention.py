@@ -20,12 +20,12 @@ from typing import NamedTuple
 import numpy as np
 
 from numrnn._support.arguments import choose, options_of, resolve, whole_number, with_options
-from numrnn._support.limits import give_back_freed_memory
+from numrnn._support.limits import give_back_freed_ram
 from numrnn.core.arrays import Array, Named, matvec, outer_sum, tanh, tanh_slope
 from numrnn.core.network import Cursor, Tape
 
 FORMS = ("gated", "sum", "mean")
-MUCH_MEMORY = 2**28
+MANY_BYTES = 2**28
 """Each step's recall is many small arrays. Beyond this many bytes, the system gets them back."""
 LARGEST_SCORER = 32
 
@@ -119,8 +119,8 @@ class Attention:
         hs = tape.state[tape.net.top]
         before = self.bytes_used
         self.bytes_used += hs[:, 0].nbytes * self.numbers_per_step()
-        if before < MUCH_MEMORY <= self.bytes_used:
-            weakref.finalize(self, give_back_freed_memory)
+        if before < MANY_BYTES <= self.bytes_used:
+            weakref.finalize(self, give_back_freed_ram)
         tape.seen.append(summaries := np.empty_like(hs))
         for h, summary in zip(hs, summaries):
             recall, cursor.bank = self.recall(cursor.bank or self.empty(h), h.copy())

@@ -20,12 +20,12 @@ def _family(pid: int) -> list[psutil.Process]:
 
 def usage(pid: int) -> tuple[float, int]:
     """The seconds of processor time used so far, and the bytes of memory in use."""
-    seconds, memory = 0.0, 0
+    seconds, ram = 0.0, 0
     for process in _family(pid):
         with contextlib.suppress(psutil.Error):
             seconds += sum(process.cpu_times()[:2])
-            memory += process.memory_info().rss
-    return seconds, memory
+            ram += process.memory_info().rss
+    return seconds, ram
 
 
 def end(pid: int) -> None:

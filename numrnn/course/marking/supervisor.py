@@ -107,7 +107,7 @@ def _watch(process: subprocess.Popen[bytes], folder: Path, seconds: float) -> di
     step = None
     used: dict[tuple[str, str], float] = defaultdict(float)
     taken: dict[tuple[str, str], int] = defaultdict(int)
-    worked, memory = 0.0, 0
+    worked, ram = 0.0, 0
     unfinished = b""
     with (folder / "log").open("rb") as log:
         while True:
@@ -125,13 +125,13 @@ def _watch(process: subprocess.Popen[bytes], folder: Path, seconds: float) -> di
             if dead:
                 raise Stopped(step, "killed the kernel")
 
-            worked_before, memory_before = worked, memory
-            worked, memory = processes.usage(process.pid)
+            worked_before, ram_before = worked, ram
+            worked, ram = processes.usage(process.pid)
             if step is None:
                 continue
             # Processor time is the same on a busy machine. A step that sleeps uses the whole tick.
             used[step] += worked - worked_before if worked > worked_before else TICK
-            taken[step] += memory - memory_before
+            taken[step] += ram - ram_before
             if used[step] > seconds:
                 raise Stopped(step, f"stopped after {seconds:g} seconds")
             if taken[step] > GIGABYTES * 2**30:
