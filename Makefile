@@ -10,7 +10,8 @@ test: .venv-dev/installed
 	.venv-dev/bin/ruff check
 	.venv-dev/bin/ruff format --check
 	.venv-dev/bin/mypy
-	.venv-dev/bin/pytest --numprocesses=auto -m ""
+	@# One BLAS thread for each process, since threads that fight for a core are very slow.
+	OPENBLAS_NUM_THREADS=1 .venv-dev/bin/pytest --numprocesses=auto -m ""
 
 lessons: .venv-lessons/installed
 	.venv-lessons/bin/jupyter lab lessons

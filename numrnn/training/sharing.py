@@ -16,10 +16,13 @@ import numpy as np
 
 from numrnn._support.fingerprint import is_users
 from numrnn._support.processes import FAILURES, Helper, cores
-from numrnn.core.arrays import Array, Named, is_wide
+from numrnn.core.arrays import Array, Named
 from numrnn.training.trainer import Trainer
 
 FEWEST_SEEDS, MOST_PROCESSES = 3, 8
+MOST_WEIGHTS = 4000
+"""A larger network's products use every core already."""
+
 SECONDS_TO_JUDGE, SECONDS_WORTH_SHARING, SECONDS_PER_LEG = 0.03, 1.0, 0.2
 
 
@@ -155,7 +158,7 @@ def _can_be_shared(trainer: Trainer) -> bool:
         or trainer.rule.state()
         or trainer.feed.carries_state
         or recipe.minutes
-        or any(is_wide(*m.shape, trainer.feed.shape[0]) for m in model.wiring.maps)  # BLAS shares
+        or model.count_params() > MOST_WEIGHTS
     )
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.util
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,6 +57,7 @@ def mark(
             raise
         _save(out, rows)
         kept = f"{out} has the marks of the first {len(rows)} of {len(notebooks)} notebooks."
+        print(kept, file=sys.stderr)
         raise KeyboardInterrupt(kept) from None
     _save(out, rows)
     return _summary(rows)
