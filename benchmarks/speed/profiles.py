@@ -20,7 +20,7 @@ from ratios import GROUPS, label
 import numrnn as nr
 
 PARTS = {
-    "readout and loss": r"score \(",
+    "readout and loss": r"core/readout\.py",
     "weight gradients": r"(_hold|_multiply) \(",
     "partial derivatives": r"partials \(",
     "forward steps": r"core/(stages|integration)\.py",

@@ -28,7 +28,7 @@ def waits(k):
         "draw a word of 100,000 symbols": lambda: shuffle.sample(1, 10**5 * k, 10**5 * k, rng=0),
         "score 50 long strings, 10 seeds": lambda: nr.accuracy(dyck, words),
         "`accepts`, 1,000 symbols": lambda: dyck.accepts(word),
-        "reach to 1,000 (a million symbols)": lambda: nr.reach(_counters(), int(1000 * k**0.5)),
+        "reach to 1,000": lambda: nr.reach(_counters(), int(1000 * k**0.5)),
         "`gradcheck`, 170 weights": lambda: nr.gradcheck(small, nr.random_batch(small, 10)),
         "trace 1,000 symbols": lambda: dyck.trace(word),
         "plot 1,000 symbols": lambda: nr.plots.states(dyck[0], word).figure.savefig(io.BytesIO()),
