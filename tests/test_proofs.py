@@ -1,5 +1,6 @@
 """A false "proved" is the worst fault there is, so most of this file tries to get one."""
 
+import gc
 import itertools
 import tracemalloc
 
@@ -282,7 +283,12 @@ def test_long_strings_stream_in_constant_memory(counter, monkeypatch):
         tracemalloc.stop()
         return used
 
-    assert peak(3000) < 1.2 * peak(500)
+    gc.disable()  # a collection would empty the interpreter's caches, which the first run fills
+    try:
+        peak(3000)
+        assert peak(3000) < 1.2 * peak(500)
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("name", ["dyck1", "dyck2", "shuffle2", "anbncn"])

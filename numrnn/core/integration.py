@@ -95,7 +95,7 @@ class Gain(Stage):
         self.edges = [Edge(self.writes, x) for x in [self.gain, self.Uh] + [self.u] * adds_u]
 
     def forward(self, values: Values) -> Iterator[None]:
-        series = (values[name] for name in (self.gain, self.Uh, self.u, self.writes))
+        series = [values[name] for name in (self.gain, self.Uh, self.u, self.writes)]
         for gain, Uh, u, result in zip(*series):
             if self.adds_u:
                 np.add(gain * Uh, u, result)

@@ -254,7 +254,7 @@ class Tape:
     @cached_property
     def partials_by_step(self) -> list[tuple[Any, ...]]:
         """The same, for each step in turn."""
-        each = (p if has_time(p) else itertools.repeat(p, len(self)) for p in self.partials)
+        each = [p if has_time(p) else itertools.repeat(p, len(self)) for p in self.partials]
         return list(zip(*each)) or [()] * len(self)
 
     def forget_partials(self) -> None:

@@ -13,7 +13,7 @@ class NoisyElementwise(Elementwise):
 
     def forward(self, values: Values) -> Iterator[None]:
         drawn = values.notes.setdefault(self, [])
-        for t, arguments in enumerate(zip(*(values[name] for name in self.reads))):
+        for t, arguments in enumerate(zip(*[values[name] for name in self.reads])):
             results, derivatives = self.function(*arguments)
             drawn.append(derivatives)
             for name in self.writes:

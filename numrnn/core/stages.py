@@ -280,7 +280,7 @@ class Elementwise(Stage):
 
     def forward(self, values: Values) -> Iterator[None]:
         function, kept = self.function, [(name, values[name]) for name in self.writes]
-        for t, arguments in enumerate(zip(*(values[name] for name in self.reads))):
+        for t, arguments in enumerate(zip(*[values[name] for name in self.reads])):
             results, _ = function(*arguments)  # derivatives wait for `partials`, below
             for name, series in kept:
                 series[t] = results[name]
