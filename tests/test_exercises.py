@@ -3,6 +3,7 @@
 import functools
 
 import notebooks
+import numpy as np
 import pytest
 from answers.fuzzing import behave_alike
 from answers.mutating import mutants
@@ -12,6 +13,7 @@ from answers.unusual import HARMLESS, WRONG
 from numrnn.course import EXERCISES, check
 
 each_exercise = pytest.mark.parametrize("name", EXERCISES)
+DEFAULT_RNG = np.random.default_rng
 SEEDS = [
     pytest.param(range(1), id="default seed"),
     pytest.param(range(1, 51), id="50 seeds", marks=pytest.mark.slow),
@@ -32,12 +34,16 @@ def solutions():
 
 @each_exercise
 @pytest.mark.parametrize("seeds", SEEDS)
-def test_a_slip_fails_with_a_hint_that_is_true_of_it(name, seeds):
+def test_a_slip_fails_with_a_hint_that_is_true_of_it(name, seeds, monkeypatch):
     assert len(SLIPS[name]) >= 3
     for old, new, words in SLIPS[name]:
+        # An unseeded bootstrap fails too, but may by chance stray too far from its hint's mistake.
         answer = edited(name, old, new)
         for seed in seeds:
-            verdict = check(answer, seed)
+            draws = np.random.default_rng(seed)
+            with monkeypatch.context() as patch:
+                patch.setattr(np.random, "default_rng", lambda given=draws: DEFAULT_RNG(given))
+                verdict = check(answer, seed)
             assert not verdict, (new, seed)
             assert words in verdict.hint, (new, seed, verdict)
 

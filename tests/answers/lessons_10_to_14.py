@@ -175,7 +175,11 @@ class Accumulator(nr.Cell):
 
 @slips(
     ("b[picks]", "rng.choice(b, picks.shape)", "resampled apart"),
-    ("[0.025, 0.975]", "[0.05, 0.95]", "middle 90%"),
+    (  # with 1,000 draws it fails too, but on a lopsided input it is too noisy to be recognised
+        "means, [0.025, 0.975]",
+        "rng.choice(a - b, (10_000, len(a))).mean(axis=1), [0.05, 0.95]",
+        "middle 90%",
+    ),
     ("a[picks] - b[picks]", "b[picks] - a[picks]", "b − a"),
     ("np.quantile(means", "np.quantile(a - b", "gaps themselves"),
 )
